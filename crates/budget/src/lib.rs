@@ -1,0 +1,26 @@
+//! What one call may spend, and the tasks that spend it.
+//!
+//! [`run`] gives a call the current thread. Inside it, each pipeline stage and background job is a [`Task`]: plain
+//! synchronous code on a stack of its own. A task gives way to the others when it waits, and at [`Budget::poll`] once
+//! its time slice is over. So a call never takes more than one core, its tasks share state through `Rc`, and a
+//! hand-off costs nanoseconds where a thread's would cost microseconds.
+//!
+//! Three habits keep a script from hurting the host: [`Budget::poll`] in every loop, [`Budget::reserve`] ahead of an
+//! allocation whose size the script chose, and [`Budget::nest`] around every recursion. Since `poll` may run other
+//! tasks, never call it while holding a lock, or a `RefCell` that another task can reach.
+
+mod budget;
+mod clock;
+mod memory;
+mod remote;
+mod scheduler;
+mod stack;
+mod stop;
+mod task;
+
+pub use budget::{Budget, Limits};
+pub use memory::{CountingAllocator, uncharged};
+pub use remote::{Interrupt, Mailbox, Sender};
+pub use scheduler::run;
+pub use stop::Stop;
+pub use task::{NoMoreTasks, Task, TaskId, WaitList};

@@ -1,0 +1,89 @@
+//! Runs a call's tasks in turn, on the current thread.
+
+use std::rc::Rc;
+use std::time::Instant;
+
+use corosensei::CoroutineResult;
+
+use crate::clock::{self, Ticking};
+use crate::task::{self, TaskState};
+use crate::{Budget, Interrupt, Limits, Stop, stack};
+
+/// Runs `main`, and every task that it starts, to the end.
+///
+/// Returns what `main` returned, unless it panicked or could not start, and why the call was stopped, if it was.
+pub fn run<T: 'static>(
+    limits: Limits,
+    interrupt: Interrupt,
+    main: impl FnOnce(Budget) -> T + 'static,
+) -> (Option<T>, Option<Stop>) {
+    let Some(_ticking) = Ticking::start() else { return (None, Some(Stop::OutOfMemory)) };
+    let Some(stack) = stack::take_first() else { return (None, Some(Stop::OutOfMemory)) };
+    let budget = Budget::new(limits, interrupt);
+    let handle = budget.clone();
+    let main = budget.spawn_on(stack, move || main(handle));
+
+    let mut checked_tick = None;
+    while !budget.0.live.borrow().is_empty() {
+        let is_idle = budget.0.ready.borrow().is_empty();
+        if is_idle {
+            budget.0.interrupt.wait_for_ring(next_wake_up(&budget));
+        }
+        let was_rung = budget.0.interrupt.take_ring();
+        if was_rung {
+            budget.0.mail_waiters.wake_all(&budget);
+        }
+        let tick = Some(clock::ticks());
+        if is_idle || was_rung || checked_tick != tick {
+            checked_tick = tick;
+            check_the_time(&budget);
+        }
+        let next = budget.0.ready.borrow_mut().pop_front();
+        if let Some(task) = next {
+            resume(&budget, &task);
+        }
+    }
+    (task::take_result(&main), budget.stopped())
+}
+
+fn next_wake_up(budget: &Budget) -> Instant {
+    budget.0.live.borrow().iter().filter_map(|task| task.wake_at.get()).fold(budget.0.deadline, Instant::min)
+}
+
+fn check_the_time(budget: &Budget) {
+    let now = Instant::now();
+    budget.enforce_limits(now);
+    let is_due = |task: &&Rc<TaskState>| task.wake_at.get().is_some_and(|time| time <= now);
+    let mut due: Vec<_> = budget.0.live.borrow().iter().filter(is_due).cloned().collect();
+    // On a busy machine several sleeps end in one look. They still end in their order.
+    due.sort_by_key(|task| task.wake_at.get());
+    due.iter().for_each(|task| budget.wake(task));
+}
+
+fn resume(budget: &Budget, task: &Rc<TaskState>) {
+    let call = &budget.0;
+    let Some(mut coroutine) = task.coroutine.take() else { return };
+    call.current.replace(Some(task.clone()));
+    call.stack_floor.set(task.stack_floor.get());
+    budget.start_slice();
+    let outcome = coroutine.resume(());
+    task.stack_floor.set(call.stack_floor.replace(0));
+    call.current.replace(None);
+    match outcome {
+        CoroutineResult::Yield(()) => task.coroutine.set(Some(coroutine)),
+        CoroutineResult::Return(()) => {
+            stack::give_back(coroutine.into_stack());
+            retire(budget, task);
+        }
+    }
+}
+
+fn retire(budget: &Budget, task: &TaskState) {
+    task.finished.set(true);
+    let mut live = budget.0.live.borrow_mut();
+    live.retain(|other| other.id != task.id);
+    for orphan in live.iter().filter(|other| other.parent.get() == Some(task.id)) {
+        orphan.parent.set(task.parent.get());
+    }
+    budget.0.exit_waiters.wake_all(budget);
+}

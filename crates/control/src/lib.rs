@@ -1,0 +1,5 @@
+//! Commands that run other commands or describe the system.
+
+use tenantbox_command::Command;
+
+pub const COMMANDS: &[Command] = &[];

@@ -1,0 +1,3 @@
+//! Numbers, escapes, quoting and times as C and GNU write them.
+
+pub mod quote;

@@ -1,0 +1,5 @@
+//! jq and yq.
+
+use tenantbox_command::Command;
+
+pub const COMMANDS: &[Command] = &[];

@@ -1,0 +1,5 @@
+//! grep and rg.
+
+use tenantbox_command::Command;
+
+pub const COMMANDS: &[Command] = &[];

@@ -1,0 +1,5 @@
+//! GNU sed.
+
+use tenantbox_command::Command;
+
+pub const COMMANDS: &[Command] = &[];

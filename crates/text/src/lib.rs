@@ -1,0 +1,5 @@
+//! Commands that cut, sort and reshape text.
+
+use tenantbox_command::Command;
+
+pub const COMMANDS: &[Command] = &[];
