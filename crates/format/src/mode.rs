@@ -1,0 +1,1 @@
+//! File modes, octal and symbolic.

@@ -1,0 +1,1 @@
+//! Sizes with suffixes, such as `10K`.

@@ -1,0 +1,1 @@
+//! Time zones, `strftime`, and dates as people write them.
