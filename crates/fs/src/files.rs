@@ -1,5 +1,5 @@
 #![expect(unused_variables, reason = "the interface precedes the tree behind it")]
-use crate::{DirEntry, Metadata, OpenOptions, Opened, Result, Timestamp, Usage};
+use crate::{DirEntry, Metadata, OpenOptions, Opened, Result, Timestamp, TreeChange, Usage};
 
 /// One process's view of the sandbox's files: a working directory, a umask, and the guard that checks each access.
 /// The methods behave as the system calls of the same name do for an ordinary user on Linux. Cheap to clone.
@@ -82,7 +82,7 @@ impl Files {
     }
     /// Announces that a command is about to remove, move or change the modes of everything under `path`, so that
     /// the guard can refuse before anything is touched. Call it for all operands first.
-    pub fn check_tree_change(&self, path: &[u8]) -> Result<()> {
+    pub fn check_tree_change(&self, path: &[u8], change: TreeChange) -> Result<()> {
         todo!()
     }
 }
