@@ -5,7 +5,7 @@ use tenantbox_budget::{Budget, Stop};
 use tenantbox_fs::{self as fs, Device, Errno, FileKind, Files, Metadata, OpenOptions, Opened};
 
 use crate::stream::Kind;
-use crate::{Descriptors, Env, Registry, Stream};
+use crate::{Descriptors, Env, PidTable, Registry, Stream};
 
 /// Sees each command, builtins too, once its arguments are expanded and before it runs.
 pub trait CommandGuard {
@@ -17,6 +17,13 @@ pub struct System {
     pub budget: Budget,
     pub registry: Arc<Registry>,
     pub guard: Rc<dyn CommandGuard>,
+    pub pids: PidTable,
+}
+
+impl System {
+    pub fn new(budget: Budget, registry: Arc<Registry>, guard: Rc<dyn CommandGuard>) -> Rc<Self> {
+        Rc::new(Self { budget, registry, guard, pids: PidTable::default() })
+    }
 }
 
 /// What a child inherits. To run a command with other streams or variables, change a clone and [`exec`](Self::exec).
