@@ -52,7 +52,8 @@ pub fn getopt(context: &mut Context) -> Result<Status> {
         return Err(Error::usage("unknown shell after -s or --shell argument"));
     }
     let (letters, words) = match (args.value("-o"), &args.operands[..]) {
-        (Some(letters), words) | (None, &[letters, ref words @ ..]) => (letters, words),
+        (Some(letters), words) => (letters, words),
+        (None, [letters, words @ ..]) => (*letters, words),
         (None, []) => return Err(Error::usage("missing optstring argument")),
     };
     let is_old_style = context.args.first().is_some_and(|first| !first.starts_with(b"-"));
