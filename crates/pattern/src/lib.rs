@@ -1,1 +1,11 @@
-//! Globs and POSIX regular expressions over bytes.
+//! Globs and regular expressions over bytes.
+//!
+//! Both are cheap to compile, since scripts build them inside loops, and both poll the call's budget as they match.
+
+mod class;
+mod glob;
+mod regex;
+mod text;
+
+pub use glob::{Glob, GlobOptions};
+pub use regex::{Captures, Extent, Regex, RegexError, RegexOptions, Syntax};

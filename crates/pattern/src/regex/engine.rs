@@ -1,0 +1,126 @@
+//! Picks the cheapest way to answer each question about a pattern that is more than plain text.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use regex_automata::hybrid::dfa::Cache;
+use regex_automata::util::pool::Pool;
+use tenantbox_budget::{Budget, Stop};
+
+use super::backtrack::{Backtracker, Storage};
+use super::dfa::Dfa;
+use super::literals::Literals;
+use super::program::Program;
+use super::tree::{Node, Notes};
+use super::{RegexError, RegexOptions, line_around};
+
+/// The backtracker gets through about this much in the time it takes to build the faster searchers.
+const BYTES_BEFORE_SPEEDING_UP: usize = 8 << 10;
+
+pub(super) struct Engine {
+    tree: Node,
+    program: Program,
+    literals: OnceLock<Option<Literals>>,
+    dfa: OnceLock<Option<Dfa>>,
+    /// A pool holds no lock while its value is out, so a search may poll the budget.
+    scratch: Pool<Scratch>,
+}
+
+#[derive(Default)]
+struct Scratch {
+    storage: Storage,
+    dfa_cache: Option<Box<Cache>>,
+    bytes_seen: usize,
+}
+
+impl Scratch {
+    fn has_seen_enough(&self) -> bool {
+        self.bytes_seen > BYTES_BEFORE_SPEEDING_UP
+    }
+}
+
+impl Engine {
+    pub(super) fn new(tree: Node, options: RegexOptions, notes: &Notes, length: usize) -> Result<Self, RegexError> {
+        let program = Program::new(&tree, options, notes, length)?;
+        Ok(Self {
+            tree,
+            program,
+            literals: OnceLock::new(),
+            dfa: OnceLock::new(),
+            scratch: Pool::new(Scratch::default),
+        })
+    }
+
+    /// The search for literals, if it is worth having now that there are `length` more bytes to look through.
+    #[inline]
+    fn literals(&self, scratch: &mut Scratch, length: usize) -> Option<&Literals> {
+        scratch.bytes_seen = scratch.bytes_seen.saturating_add(length);
+        scratch.has_seen_enough().then(|| self.literals.get_or_init(|| Literals::of(&self.tree)).as_ref())?
+    }
+
+    /// Where the first match at or after `from` could start, if there could be one.
+    #[inline]
+    fn earliest_start(&self, text: &[u8], from: usize, scratch: &mut Scratch) -> Option<usize> {
+        match self.literals(scratch, text.len() - from) {
+            Some(literals) if !self.program.is_anchored => {
+                literals.find(text, from).map(|found| if literals.are_prefixes { found } else { from })
+            }
+            _ => Some(from),
+        }
+    }
+
+    pub(super) fn is_match(&self, text: &[u8], budget: &Budget) -> Result<bool, Stop> {
+        let scratch = &mut *self.scratch.get();
+        let Some(from) = self.earliest_start(text, 0, scratch) else { return Ok(false) };
+        self.is_match_from(text, from, scratch, budget)
+    }
+
+    #[inline]
+    fn is_match_from(&self, text: &[u8], from: usize, scratch: &mut Scratch, budget: &Budget) -> Result<bool, Stop> {
+        if scratch.has_seen_enough()
+            && let Some(dfa) = self.dfa.get_or_init(|| Dfa::new(&self.tree, &self.program))
+            && let cache = scratch.dfa_cache.get_or_insert_with(|| Box::new(dfa.new_cache()))
+            && let Some(answer) = dfa.is_match(text, from, cache, budget)?
+        {
+            return Ok(answer);
+        }
+        Backtracker::new(&self.program, text, &mut scratch.storage, budget).search(from, false)
+    }
+
+    #[inline]
+    pub(super) fn search<T>(
+        &self,
+        text: &[u8],
+        from: usize,
+        budget: &Budget,
+        read_slots: impl FnOnce(&[usize]) -> T,
+    ) -> Result<Option<T>, Stop> {
+        let scratch = &mut *self.scratch.get();
+        let Some(from) = self.earliest_start(text, from, scratch) else { return Ok(None) };
+        let mut backtracker = Backtracker::new(&self.program, text, &mut scratch.storage, budget);
+        Ok(backtracker.search(from, self.program.wants_longest)?.then(|| read_slots(&scratch.storage.slots)))
+    }
+
+    pub(super) fn find_line(
+        &self,
+        lines: &[u8],
+        terminator: u8,
+        budget: &Budget,
+    ) -> Result<Option<Range<usize>>, Stop> {
+        let scratch = &mut *self.scratch.get();
+        let literals = self.literals(scratch, lines.len());
+        let skips_to_literal = literals.is_some_and(|literals| literals.are_prefixes);
+        let mut start = 0;
+        while start < lines.len() {
+            budget.poll()?;
+            let Some(candidate) = literals.map_or(Some(start), |literals| literals.find(lines, start)) else { break };
+            let line = line_around(lines, start, candidate, terminator);
+            let from = if skips_to_literal { candidate - line.start } else { 0 };
+            if self.is_match_from(&lines[line.clone()], from, scratch, budget)? {
+                return Ok(Some(line));
+            }
+            start = line.end + 1;
+        }
+        Ok(None)
+    }
+}
