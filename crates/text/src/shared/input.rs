@@ -1,0 +1,60 @@
+//! Opening operands and reading their lines.
+
+use tenantbox_command::{Context, Error, Reader, Result, quote};
+
+pub fn or_stdin<'a, 'b>(operands: &'b [&'a [u8]]) -> &'b [&'a [u8]] {
+    if operands.is_empty() { &[b"-"] } else { operands }
+}
+
+/// Opens an operand that the command cannot do without.
+pub fn open(context: &Context, operand: &[u8]) -> Result<Reader> {
+    context.open_input(operand).map_err(|errno| Error::from(errno).about(quote::if_needed(operand)))
+}
+
+/// The next line without its `line_end`.
+#[inline]
+pub fn next_line(reader: &mut Reader, line_end: u8) -> Result<Option<&[u8]>> {
+    Ok(reader.line(line_end)?.map(|line| line.strip_suffix(&[line_end]).unwrap_or(line)))
+}
+
+/// The file names in `list`, as `--files0-from` gives them.
+pub fn names_from(context: &Context, list: &[u8], operands: &[&[u8]]) -> Result<Vec<Vec<u8>>> {
+    if let Some(extra) = operands.first() {
+        let extra = quote::always(extra);
+        return Err(Error::usage(format_args!(
+            "extra operand {extra}\nfile operands cannot be combined with --files0-from"
+        )));
+    }
+    let cannot_open = |errno| Error::failed(format_args!("cannot open {} for reading: {errno}", quote::always(list)));
+    let mut reader = context.open_input(list).map_err(cannot_open)?;
+    let mut names = Vec::new();
+    while let Some(name) = next_line(&mut reader, 0)? {
+        context.budget.grow(&mut names, 1)?;
+        names.push(name.to_vec());
+    }
+    Ok(names)
+}
+
+/// What separates fields where no delimiter is given. A newline is inside a line only under `-z`.
+#[inline]
+pub fn is_blank(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t' | b'\n')
+}
+
+#[inline]
+pub fn skip_blanks(text: &[u8]) -> &[u8] {
+    &text[text.iter().position(|&byte| !is_blank(byte)).unwrap_or(text.len())..]
+}
+
+/// What follows the first field of `text`, where a field is blanks and then other bytes.
+#[inline]
+pub fn skip_field(text: &[u8]) -> &[u8] {
+    let field = skip_blanks(text);
+    &field[field.iter().position(|&byte| is_blank(byte)).unwrap_or(field.len())..]
+}
+
+/// C's `isspace`, which unlike Rust's counts the vertical tab.
+#[inline]
+pub fn is_space(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t'..=b'\r')
+}
