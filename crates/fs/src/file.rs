@@ -1,9 +1,15 @@
-#![expect(unused_variables, reason = "the interface precedes the tree behind it")]
+use std::cell::Cell;
 use std::io::SeekFrom;
 
 use bytes::Bytes;
+use tenantbox_budget::uncharged;
 
-use crate::{Metadata, Result};
+use crate::content::{LARGEST_FILE, SLOT_BYTES, Span};
+use crate::mounts::Place;
+use crate::tree::Tree;
+use crate::{Call, ChangeKind, Errno, Metadata, Mounts, Result, block};
+
+static ZEROS: [u8; SLOT_BYTES] = [0; SLOT_BYTES];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct OpenOptions {
@@ -58,27 +64,128 @@ pub enum Opened {
 
 /// An open file with an offset. It keeps its content after the last link to it is removed.
 /// A directory opens for reading, and then fails each read with `IsDirectory`.
-pub struct File {}
+pub struct File {
+    mounts: Mounts,
+    place: Place,
+    offset: Cell<u64>,
+    is_readable: bool,
+    writing: Option<Writing>,
+}
+
+/// What a file that is open for writing needs besides.
+pub(crate) struct Writing {
+    pub call: Call,
+    /// As it was when the file was opened.
+    pub path: Vec<u8>,
+    pub appends: bool,
+}
 
 impl File {
+    /// Takes over a handle that the node already counts.
+    pub(crate) fn new(mounts: &Mounts, place: Place, is_readable: bool, writing: Option<Writing>) -> Self {
+        Self { mounts: mounts.clone(), place, offset: Cell::new(0), is_readable, writing }
+    }
+
     /// The next piece of the file, shared with the cache and not copied. Empty at the end.
     pub fn read_chunk(&self) -> Result<Bytes> {
-        todo!()
+        let chunk = self.read_at(self.offset.get())?;
+        self.offset.update(|offset| offset + chunk.len() as u64);
+        Ok(chunk)
     }
+
+    fn read_at(&self, offset: u64) -> Result<Bytes> {
+        if !self.is_readable {
+            return Err(Errno::BadDescriptor);
+        }
+        Ok(match self.with_tree(|tree| tree.read(self.place.id, offset))? {
+            Span::Data(block, range) => block::lend(block, range),
+            Span::Hole(length) => Bytes::from_static(&ZEROS[..length]),
+        })
+    }
+
+    /// Writes all of `data` in one piece, or none of it.
     pub fn write(&self, data: &[u8]) -> Result<()> {
-        todo!()
+        let writing = self.writing.as_ref().ok_or(Errno::BadDescriptor)?;
+        if !data.is_empty() {
+            self.offset.set(self.write_at((!writing.appends).then(|| self.offset.get()), data)?);
+        }
+        Ok(())
     }
+
+    fn write_at(&self, offset: Option<u64>, data: &[u8]) -> Result<u64> {
+        self.change(|tree, quota| tree.write(self.place.id, offset, data, quota))
+    }
+
     pub fn seek(&self, to: SeekFrom) -> Result<u64> {
-        todo!()
+        let offset = match to {
+            SeekFrom::Start(offset) => Some(offset),
+            SeekFrom::Current(step) => self.offset.get().checked_add_signed(step),
+            SeekFrom::End(step) => self.metadata()?.size.checked_add_signed(step),
+        };
+        self.offset.set(offset.filter(|&offset| offset <= LARGEST_FILE).ok_or(Errno::Invalid)?);
+        Ok(self.offset.get())
     }
+
+    /// Growing a file leaves a hole, which takes no space.
     pub fn set_len(&self, size: u64) -> Result<()> {
-        todo!()
+        self.change(|tree, _| tree.set_size(self.place.id, size))
     }
+
     pub fn metadata(&self) -> Result<Metadata> {
-        todo!()
+        let Place { mount, id, .. } = self.place;
+        self.with_tree(|tree| Ok(tree.node(id)?.metadata(mount as u64, id)))
     }
-    /// Replaces this file's content with all of `source`'s, by sharing chunks where it can.
+
+    /// Replaces this file's content with all of `source`'s, by sharing chunks where it can. The offsets stay.
     pub fn copy_from(&self, source: &File) -> Result<()> {
-        todo!()
+        if !source.is_readable {
+            return Err(Errno::BadDescriptor);
+        }
+        if self.place.mount == source.place.mount && self.mounts.is_same(&source.mounts) {
+            return self.change(|tree, quota| tree.share_content(self.place.id, source.place.id, quota));
+        }
+        // A snapshot of the layout, so that holes cost nothing and a source that keeps growing still ends.
+        let (size, starts) = source.with_tree(|tree| {
+            let content = tree.node(source.place.id)?.content()?;
+            Ok((content.size(), content.piece_starts().collect::<Vec<_>>()))
+        })?;
+        let copied = self.copy_pieces(source, size, &starts);
+        uncharged(|| drop(starts));
+        copied
+    }
+
+    fn copy_pieces(&self, source: &File, size: u64, starts: &[u64]) -> Result<()> {
+        self.set_len(0)?;
+        for &start in starts {
+            let piece = source.read_at(start)?;
+            if !piece.is_empty() {
+                self.write_at(Some(start), &piece)?;
+            }
+        }
+        self.set_len(size)
+    }
+
+    /// Hands `edit` the tree and its quota.
+    fn change<T>(&self, edit: impl FnOnce(&mut Tree, u64) -> Result<T>) -> Result<T> {
+        let writing = self.writing.as_ref().ok_or(Errno::BadDescriptor)?;
+        self.with_tree(|tree| {
+            let value = edit(tree, self.mounts.quota(self.place.mount))?;
+            if tree.node(self.place.id)?.links > 0 {
+                writing.call.note(self.place, &writing.path, ChangeKind::Modified);
+            }
+            Ok(value)
+        })
+    }
+
+    fn with_tree<T>(&self, work: impl FnOnce(&mut Tree) -> Result<T>) -> Result<T> {
+        uncharged(|| work(&mut self.mounts.lock(self.place.mount)))
+    }
+}
+
+impl Drop for File {
+    fn drop(&mut self) {
+        // It can only fail on a closed volume, which counts no handles.
+        _ = self.with_tree(|tree| tree.close_handle(self.place.id));
+        uncharged(|| self.writing = None);
     }
 }

@@ -1,72 +1,106 @@
-#![expect(unused_variables, reason = "the interface precedes the tree behind it")]
-use crate::{DirEntry, Metadata, OpenOptions, Opened, Result, Timestamp, TreeChange, Usage};
+//! The system calls.
+
+mod names;
+mod open;
+mod rename;
+
+use std::rc::Rc;
+
+use tenantbox_budget::uncharged;
+
+use crate::mounts::{Place, View};
+use crate::node::{Node, READ, SEARCH, WRITE};
+use crate::resolve::{Follow, Target, WorkingDirectory};
+use crate::{
+    Call, ChangeKind, DirEntry, Errno, Guard, Metadata, Mounts, Protection, Result, Timestamp, TreeChange, USER_ID,
+    Usage,
+};
 
 /// One process's view of the sandbox's files: a working directory, a umask, and the guard that checks each access.
 /// The methods behave as the system calls of the same name do for an ordinary user on Linux. Cheap to clone.
 #[derive(Clone)]
-pub struct Files {}
+pub struct Files {
+    access: Rc<Access>,
+    cwd: Rc<WorkingDirectory>,
+    umask: u32,
+}
+
+/// What all the processes of a call share.
+struct Access {
+    mounts: Mounts,
+    call: Call,
+    guard: Option<Rc<dyn Guard>>,
+}
 
 impl Files {
-    /// Absolute, with no symlinks.
+    /// Starts in `/workspace` with a umask of 022. The host's own access has no guard.
+    pub fn new(mounts: &Mounts, call: &Call, guard: Option<Rc<dyn Guard>>) -> Self {
+        let access = Rc::new(Access { mounts: mounts.clone(), call: call.clone(), guard });
+        Self { access, cwd: Rc::new(WorkingDirectory::workspace()), umask: 0o022 }
+    }
+
+    /// Absolute, with no symlinks. It is the path that the directory had at the last `chdir`.
     pub fn cwd(&self) -> &[u8] {
-        todo!()
+        &self.cwd.path
     }
+
     pub fn chdir(&mut self, path: &[u8]) -> Result<()> {
-        todo!()
+        let (path, place) = self.with_existing(path, Follow::Always, |view, target, place| {
+            require_directory(view, place, SEARCH)?;
+            Ok((target.path().to_vec(), place))
+        })?;
+        self.cwd = Rc::new(WorkingDirectory { path: adopt(path), place });
+        Ok(())
     }
+
     pub fn umask(&self) -> u32 {
-        todo!()
+        self.umask
     }
+
     pub fn set_umask(&mut self, umask: u32) {
-        todo!()
+        self.umask = umask & 0o777;
     }
-    pub fn open(&self, path: &[u8], options: OpenOptions) -> Result<Opened> {
-        todo!()
-    }
+
     pub fn stat(&self, path: &[u8]) -> Result<Metadata> {
-        todo!()
+        self.with_existing(path, Follow::Always, |view, _, place| view.metadata(place))
     }
+
     pub fn lstat(&self, path: &[u8]) -> Result<Metadata> {
-        todo!()
+        self.with_existing(path, Follow::BeforeSlash, |view, _, place| view.metadata(place))
     }
+
     /// In byte order of the names, without `.` and `..`.
     pub fn read_dir(&self, path: &[u8]) -> Result<Vec<DirEntry>> {
-        todo!()
+        let view = &mut self.access.mounts.view();
+        let entries = uncharged(|| {
+            view.trim();
+            let place = self.resolve(view, path, Follow::Always)?.existing()?;
+            require_directory(view, place, READ)?;
+            view.tree(place.mount).entries(place.id)
+        })?;
+        Ok(entries.iter().map(|(name, entry)| DirEntry { name: name.to_vec(), kind: entry.kind }).collect())
     }
+
     pub fn read_link(&self, path: &[u8]) -> Result<Vec<u8>> {
-        todo!()
+        self.with_existing(path, Follow::BeforeSlash, |view, _, place| Ok(view.node(place)?.link_target()?.to_vec()))
+            .map(adopt)
     }
+
     /// The absolute path with no symlinks. Every component must exist.
     pub fn realpath(&self, path: &[u8]) -> Result<Vec<u8>> {
-        todo!()
+        self.with_existing(path, Follow::Always, |_, target, _| Ok(target.path().to_vec())).map(adopt)
     }
-    /// The umask applies to `mode`.
-    pub fn mkdir(&self, path: &[u8], mode: u32) -> Result<()> {
-        todo!()
-    }
-    /// As `mkdir -p` does.
-    pub fn mkdir_all(&self, path: &[u8]) -> Result<()> {
-        todo!()
-    }
-    pub fn rmdir(&self, path: &[u8]) -> Result<()> {
-        todo!()
-    }
-    pub fn unlink(&self, path: &[u8]) -> Result<()> {
-        todo!()
-    }
-    /// Fails with `CrossDevice` between `/workspace` and the rest of the tree.
-    pub fn rename(&self, from: &[u8], to: &[u8]) -> Result<()> {
-        todo!()
-    }
-    pub fn link(&self, existing: &[u8], new: &[u8]) -> Result<()> {
-        todo!()
-    }
-    pub fn symlink(&self, target: &[u8], new: &[u8]) -> Result<()> {
-        todo!()
-    }
+
     pub fn chmod(&self, path: &[u8], mode: u32) -> Result<()> {
-        todo!()
+        self.with_existing(path, Follow::Always, |view, target, place| {
+            if view.node(place)?.owner != USER_ID {
+                return Err(Errno::NotPermitted);
+            }
+            self.change_attributes(view, target, place)?.mode = mode & 0o7777;
+            Ok(())
+        })
     }
+
     /// A time that is `None` stays as it is.
     pub fn set_times(
         &self,
@@ -75,14 +109,81 @@ impl Files {
         modified: Option<Timestamp>,
         follow_symlink: bool,
     ) -> Result<()> {
-        todo!()
+        let follow = if follow_symlink { Follow::Always } else { Follow::BeforeSlash };
+        self.with_existing(path, follow, |view, target, place| {
+            if view.node(place)?.owner != USER_ID {
+                // Whoever may write to a file may touch it, as in `touch /dev/null`, but not choose its times.
+                return view.node(place)?.require(WRITE);
+            }
+            let node = self.change_attributes(view, target, place)?;
+            node.accessed = accessed.unwrap_or(node.accessed);
+            node.modified = modified.unwrap_or(node.modified);
+            Ok(())
+        })
     }
+
+    fn change_attributes<'a>(&self, view: &'a mut View, target: &Target, place: Place) -> Result<&'a mut Node> {
+        let node = view.node_to_change(place)?;
+        node.changed = Timestamp::now();
+        self.access.call.note(place, target.path(), ChangeKind::Modified);
+        Ok(node)
+    }
+
     pub fn usage(&self, path: &[u8]) -> Result<Usage> {
-        todo!()
+        let mount = self.with_existing(path, Follow::Always, |_, _, place| Ok(place.mount))?;
+        Ok(self.access.mounts.usage(mount))
     }
-    /// Announces that a command is about to remove, move or change the modes of everything under `path`, so that
-    /// the guard can refuse before anything is touched. Call it for all operands first.
+
+    /// Announces that a command is about to remove, move or change the modes of what is under `path`, so that the
+    /// guard can refuse before anything is touched. Call it for all operands first. A path that leads to no directory
+    /// passes, and is left for the change itself to report.
     pub fn check_tree_change(&self, path: &[u8], change: TreeChange) -> Result<()> {
-        todo!()
+        let Some(guard) = &self.access.guard else { return Ok(()) };
+        self.with_view(|view| match self.resolve(view, path, Follow::Always) {
+            Ok(target) if target.found.is_some_and(Place::is_dir) => guard.check_tree_change(target.path(), change),
+            _ => Ok(()),
+        })
     }
+
+    fn protection(&self, path: &[u8]) -> Protection {
+        self.access.guard.as_ref().map_or(Protection::Exempt, |guard| guard.protection(path))
+    }
+
+    /// The trees' memory has bounds of its own, so the call does not pay for it.
+    fn with_view<T>(&self, work: impl FnOnce(&mut View) -> Result<T>) -> Result<T> {
+        uncharged(|| {
+            let view = &mut self.access.mounts.view();
+            view.trim();
+            work(view)
+        })
+    }
+
+    fn with_existing<T>(
+        &self,
+        path: &[u8],
+        follow: Follow,
+        work: impl FnOnce(&mut View, &Target, Place) -> Result<T>,
+    ) -> Result<T> {
+        self.with_view(|view| {
+            let target = self.resolve(view, path, follow)?;
+            work(view, &target, target.existing()?)
+        })
+    }
+
+    fn resolve(&self, view: &mut View, path: &[u8], follow: Follow) -> Result<Target> {
+        let mut target = Target::new();
+        target.resolve(view, &self.cwd, path, follow)?;
+        Ok(target)
+    }
+}
+
+fn require_directory(view: &mut View, place: Place, access: u32) -> Result<()> {
+    if place.is_dir() { view.node(place)?.require(access) } else { Err(Errno::NotDirectory) }
+}
+
+/// Moves bytes that were allocated uncharged onto the call's account, which is credited when they are freed.
+fn adopt(bytes: Vec<u8>) -> Vec<u8> {
+    let charged = bytes.clone();
+    uncharged(|| drop(bytes));
+    charged
 }
