@@ -1,0 +1,277 @@
+/// <reference types="node" />
+/// <reference lib="esnext.disposable" />
+
+/** Opens a tenant's home, and creates it if it is new. Opening it again is cheap, and shares its volume. */
+export function createTenantHome(options: TenantHomeOptions): Promise<TenantHome>;
+
+/** The same as `home.openSession(id)`. */
+export function openSession(home: TenantHome, id: string): Promise<Session>;
+
+/** Defines a command that scripts run like any other. It is trusted, and runs in the host's process. */
+export function defineCommand(
+  name: string,
+  execute: CustomCommand["execute"],
+  options?: { description?: string | undefined },
+): CustomCommand;
+
+/** The session's `bash` tool. */
+export function bash(session: Session): Tools["bash"];
+/** The session's `readFile` tool. */
+export function readFile(session: Session): Tools["readFile"];
+/** The session's `writeFile` tool. */
+export function writeFile(session: Session): Tools["writeFile"];
+
+export interface TenantHomeOptions {
+  /** Any non-empty string of up to 200 bytes. Distinct ids never share a volume. */
+  tenantId: string;
+  /** Volumes go in `<dataDir>/tenants`. Default `./data`. */
+  dataDir?: string | undefined;
+  /** Names the volume's file itself. `":memory:"` keeps nothing. */
+  volumePath?: string | undefined;
+  /** Seeds `/workspace`, by relative path. A file that exists is never overwritten. */
+  workspaceFiles?: Readonly<Record<string, string | Uint8Array>> | undefined;
+  /** `false` gives no shell and no tools. */
+  sandbox?: boolean | SandboxOptions | undefined;
+}
+
+export interface SandboxOptions {
+  provider?: "virtual" | undefined;
+  /** Variables for every session. The host's environment is never visible. */
+  env?: Variables | undefined;
+  /** Shown as `***REDACTED***` wherever text leaves the sandbox. Empty and undefined entries are ignored. */
+  secrets?: readonly (string | undefined)[] | undefined;
+  /** They win over a built-in command of the same name. */
+  customCommands?: readonly CustomCommand[] | undefined;
+  limits?: Limits | undefined;
+}
+
+export type Variables = Readonly<Record<string, string | undefined>>;
+
+export interface Limits {
+  /** For a call that names none. Default 30,000. */
+  timeoutMs?: number | undefined;
+  /** The most that a model may ask for through the `bash` tool. Default 300,000. */
+  maxTimeoutMs?: number | undefined;
+  /** For one call. Default 512 MiB. */
+  memoryBytes?: number | undefined;
+  /** For each of stdout and stderr. Default 1 MiB. */
+  outputBytes?: number | undefined;
+  /** For `/workspace`. Default 1 GiB. */
+  volumeBytes?: number | undefined;
+  /** Default 1 MiB. */
+  readFileBytes?: number | undefined;
+  /** Default 10 MiB. */
+  writeFileBytes?: number | undefined;
+}
+
+export interface TenantHome extends AsyncDisposable {
+  readonly tenantId: string;
+  /** Opens a session, or resumes the one with this id. */
+  openSession(id: string): Promise<Session>;
+  readonly audit: Audit;
+  /** The host's own access to `/workspace`: no guard, no redaction and no audit. */
+  readonly volume: Volume;
+  /** Closes this handle and its sessions. Calls already made get a second to end, and are then aborted. */
+  close(): Promise<void>;
+}
+
+/** A relative path starts at `/workspace`. */
+export interface FileMethods {
+  readFile(path: string): Promise<string>;
+  readFileBytes(path: string): Promise<Buffer>;
+  /** Creates the folders above the file. */
+  writeFile(path: string, content: string | Uint8Array): Promise<void>;
+  /** Each folder comes before its content. `depth` is 1 by default, and may be `Infinity`. */
+  listFiles(path?: string, options?: { depth?: number | undefined }): Promise<FileEntry[]>;
+}
+
+export interface FileEntry {
+  /** Absolute. */
+  path: string;
+  name: string;
+  type: "file" | "directory" | "symlink" | "other";
+  size: number;
+  /** Permission bits, such as `0o644`. */
+  mode: number;
+  /** Milliseconds since the Unix epoch. */
+  modifiedAt: number;
+}
+
+export interface Volume extends FileMethods {
+  /** Removes a file, or a folder with all that is in it. */
+  remove(path: string): Promise<void>;
+  usage(): Promise<{ usedBytes: number; totalBytes: number; inodes: number }>;
+}
+
+/** Calls in one session run in order. What they return is redacted. */
+export interface Session extends FileMethods, AsyncDisposable {
+  readonly id: string;
+  /** Resolves whatever the script does. Timed out: exit 124. Blocked: 126. Aborted: 130. Over its memory: 137. */
+  bash(command: string, options?: BashOptions): Promise<BashResult>;
+  /** For the AI SDK's `tools`. With `sandbox: false` it is empty. */
+  readonly tools: Tools;
+  /** Calls already made get a second to end, and are then aborted. */
+  close(): Promise<void>;
+}
+
+export interface ExecOptions {
+  /** For this call alone. A relative path starts at `/workspace`. */
+  cwd?: string | undefined;
+  /** For this call alone. */
+  env?: Variables | undefined;
+  stdin?: string | Uint8Array | undefined;
+}
+
+export interface BashOptions extends ExecOptions {
+  timeoutMs?: number | undefined;
+  signal?: AbortSignal | undefined;
+  /** Gets the result's `stdout` and `stderr` as they come. */
+  onOutput?: ((chunk: OutputChunk) => void) | undefined;
+}
+
+export interface OutputChunk {
+  stream: "stdout" | "stderr";
+  text: string;
+}
+
+export interface ExecResult {
+  stdout: string;
+  stderr: string;
+  exitCode: number;
+  /** Whether a stream was cut at `outputBytes`. */
+  truncated: boolean;
+}
+
+export interface BashResult extends ExecResult {
+  durationMs: number;
+  timedOut: boolean;
+  blocked?: { category: "destructive" | "credential" | "network" | "policy"; reason: string };
+  changes: FileChange[];
+}
+
+export interface FileChange {
+  /** Absolute, under `/workspace`. */
+  path: string;
+  kind: "created" | "modified" | "deleted";
+}
+
+export interface Audit {
+  /** Oldest first. */
+  list(filter?: AuditFilter): Promise<AuditRecord[]>;
+  /** Checks the chain of hashes. `includes` is an earlier `head`, which also finds a log that was cut or rewritten. */
+  verify(options?: { includes?: string | undefined }): Promise<{ ok: boolean; records: number; head: string }>;
+}
+
+export interface AuditFilter {
+  sessionId?: string | undefined;
+  kind?: string | undefined;
+  /** A `seq`. */
+  after?: number | undefined;
+  /** Default 1,000. */
+  limit?: number | undefined;
+}
+
+export interface AuditRecord {
+  seq: number;
+  /** Milliseconds since the Unix epoch. */
+  createdAt: number;
+  tenantId: string;
+  sessionId: string;
+  kind: "bash" | "readFile" | "writeFile" | "guardrail_block" | (string & {});
+  /** The command or the path, redacted. */
+  subject: string;
+  exitCode?: number;
+  durationMs?: number;
+  /** Why it was blocked, or why a read or a write failed. */
+  reason?: string;
+  changes?: FileChange[];
+  hash: string;
+}
+
+export interface CustomCommand {
+  readonly name: string;
+  /** Shown to the model, in the `bash` tool's description. */
+  readonly description: string | undefined;
+  /** A throw becomes exit 1 and a redacted message. */
+  readonly execute: (args: string[], ctx: CommandContext) => CommandReturn | Promise<CommandReturn>;
+}
+
+// biome-ignore lint/suspicious/noConfusingVoidType: a callback with no return statement has to fit.
+export type CommandReturn = CommandResult | void;
+
+export interface CommandResult {
+  stdout?: string | Uint8Array | undefined;
+  stderr?: string | Uint8Array | undefined;
+  exitCode?: number | undefined;
+}
+
+/** What it reads is guarded but not redacted. Once the command has ended, its methods reject with `CLOSED`. */
+export interface CommandContext {
+  readonly cwd: string;
+  /** The exported variables. */
+  readonly env: Readonly<Record<string, string>>;
+  /** Aborted if the script is stopped before the command has returned. */
+  readonly signal: AbortSignal;
+  readonly tenantId: string;
+  readonly sessionId: string;
+  readonly fs: FileMethods;
+  /** Runs a script as a child of the command, within the same call's limits. */
+  exec(command: string, options?: ExecOptions): Promise<ExecResult>;
+  /** Read only on demand. */
+  readonly stdin: CommandInput;
+}
+
+export interface CommandInput extends AsyncIterable<Buffer> {
+  text(): Promise<string>;
+  bytes(): Promise<Buffer>;
+}
+
+export type Tools = {
+  bash: Tool<{ command: string; timeout?: number }, { stdout: string; stderr: string; exitCode: number }>;
+  readFile: Tool<{ path: string; offset?: number; limit?: number }, { content: string }>;
+  writeFile: Tool<{ path: string; content: string }, { success: true }>;
+};
+
+export interface Tool<Input, Output> {
+  description: string;
+  inputSchema: InputSchema<Input>;
+  /** A failure is returned, not thrown. */
+  execute(input: Input, options?: { abortSignal?: AbortSignal | undefined }): Promise<Output | { error: string }>;
+}
+
+/** A Standard Schema that also gives its JSON Schema. */
+export interface InputSchema<Input> {
+  readonly "~standard": {
+    readonly version: 1;
+    readonly vendor: string;
+    readonly types?: { readonly input: Input; readonly output: Input };
+    validate(value: unknown): { value: Input; issues?: undefined } | { issues: { message: string }[] };
+    readonly jsonSchema: { input(): Record<string, unknown>; output(): Record<string, unknown> };
+  };
+}
+
+/** Its message names the cause and the cure. */
+export class SandboxError extends Error {
+  constructor(code: SandboxErrorCode, message: string, options?: { cause?: unknown });
+  readonly code: SandboxErrorCode;
+}
+
+export type SandboxErrorCode =
+  | "INVALID_ARGUMENT"
+  | "BLOCKED"
+  | "NOT_FOUND"
+  | "PERMISSION_DENIED"
+  | "TOO_LARGE"
+  | "QUOTA_EXCEEDED"
+  | "TIMEOUT"
+  | "CLOSED"
+  | "VOLUME_LOCKED"
+  | "VOLUME_CORRUPT"
+  | "VOLUME_TOO_NEW"
+  | "UNSUPPORTED"
+  | "UNAUTHORIZED"
+  | "PROVIDER_NOT_CONFIGURED"
+  | "PROVIDER_UNREACHABLE"
+  | "IMAGE_NOT_FOUND"
+  | "SANDBOX_NOT_FOUND"
+  | "RESOURCE_LIMIT";

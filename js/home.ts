@@ -1,0 +1,51 @@
+import type { Session, TenantHome, TenantHomeOptions } from "../index.js";
+import { invalid } from "./error.js";
+import type { HomeHandle, SessionHandle } from "./native.js";
+import { engine, fileMethods, request } from "./requests.js";
+import { createSession, type Setting } from "./session.js";
+
+export async function createTenantHome(options: TenantHomeOptions): Promise<TenantHome> {
+  checkId("tenantId", options?.tenantId);
+  const opened = request<HomeHandle>((id) => engine.openHome(id, options));
+  // Read now, as the addon has, since the caller may go on to change its object.
+  const { tenantId, sandbox } = options ?? {};
+  const given = typeof sandbox === "object" ? sandbox?.customCommands : undefined;
+  const commands = Array.isArray(given) ? [...given] : [];
+
+  const handle = await opened;
+  const setting: Setting = {
+    ...handle.describe(),
+    tenantId,
+    commands: new Map(commands.map((one) => [one.name, one])),
+  };
+  const close = () => request<void>((id) => handle.close(id));
+  return {
+    tenantId,
+    async openSession(sessionId: string, sessionOptions?: unknown) {
+      checkId("The session's id", sessionId);
+      const session = await request<SessionHandle>((id) => handle.openSession(id, sessionId, sessionOptions));
+      return createSession(session, sessionId, setting);
+    },
+    audit: {
+      list: (filter) => request((id) => handle.listAudit(id, filter)),
+      verify: (verifyOptions) => request((id) => handle.verifyAudit(id, verifyOptions)),
+    },
+    volume: {
+      ...fileMethods((...args) => handle.files(...args)),
+      remove: (path) => request((id) => handle.remove(id, path)),
+      usage: () => request((id) => handle.usage(id)),
+    },
+    close,
+    [Symbol.asyncDispose]: close,
+  };
+}
+
+export async function openSession(home: TenantHome, ...args: Parameters<TenantHome["openSession"]>): Promise<Session> {
+  if (typeof home?.openSession !== "function") throw invalid("home must be what createTenantHome resolves to.");
+  return home.openSession(...args);
+}
+
+/** On the way to UTF-8 all lone surrogates become one character, which would make distinct ids the same. */
+function checkId(name: string, id: unknown): void {
+  if (typeof id === "string" && !id.isWellFormed()) throw invalid(`${name} must not have a lone surrogate.`);
+}

@@ -1,0 +1,4 @@
+export { defineCommand } from "./commands.js";
+export { SandboxError } from "./error.js";
+export { createTenantHome, openSession } from "./home.js";
+export { bash, readFile, writeFile } from "./tools.js";

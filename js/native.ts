@@ -1,0 +1,71 @@
+// Loads the addon, and describes the classes of src/binding. The addon checks every `unknown` itself.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { FileMethods, Limits } from "../index.js";
+import { messageOf, SandboxError } from "./error.js";
+
+export type EventKind = "resolve" | "reject" | "output" | "startCommand" | "stopCommand";
+export type Dispatch = (request: number, kind: EventKind, payload: never) => void;
+export type FileMethod = keyof FileMethods;
+
+export interface Engine {
+  commandNames(): string[];
+  openHome(request: number, options: unknown): void;
+  abort(request: number): void;
+  commandStdin(request: number, command: number, toEnd: boolean): void;
+  commandFiles(request: number, command: number, method: FileMethod, path: unknown, second: unknown): void;
+  commandExec(request: number, command: number, script: unknown, options: unknown): void;
+  commandReturned(command: number, result: unknown): void;
+  commandThrew(command: number, message: string): void;
+}
+
+export interface HomeHandle {
+  describe(): Description;
+  openSession(request: number, id: unknown, options: unknown): void;
+  listAudit(request: number, filter: unknown): void;
+  verifyAudit(request: number, options: unknown): void;
+  files(request: number, method: FileMethod, path: unknown, second: unknown): void;
+  remove(request: number, path: unknown): void;
+  usage(request: number): void;
+  close(request: number): void;
+}
+
+export interface SessionHandle {
+  bash(request: number, command: unknown, options: unknown, isAborted: boolean): void;
+  files(request: number, method: FileMethod, path: unknown, second: unknown): void;
+  close(request: number): void;
+}
+
+export interface Description {
+  hasShell: boolean;
+  hasSecrets: boolean;
+  limits: Record<keyof Limits, number>;
+}
+
+export interface Invocation {
+  name: string;
+  args: string[];
+  cwd: string;
+  env: Record<string, string>;
+}
+
+/** The name that napi-rs gives this platform's package. */
+function platformPackage(): string {
+  const base = `tenantbox-${process.platform}-${process.arch}`;
+  if (process.platform !== "linux") return process.platform === "win32" ? `${base}-msvc` : base;
+  const { header } = process.report.getReport() as { header: { glibcVersionRuntime?: string } };
+  return `${base}-${header.glibcVersionRuntime ? "gnu" : "musl"}`;
+}
+
+export function loadEngine(dispatch: Dispatch): Engine {
+  const built = join(__dirname, "..", "tenantbox.node");
+  const source = existsSync(built) ? built : platformPackage();
+  try {
+    const addon: { Engine: new (dispatch: Dispatch) => Engine } = require(source);
+    return new addon.Engine(dispatch);
+  } catch (cause) {
+    const cure = "Build it for this platform with `npm run build`, which needs Rust.";
+    const message = `tenantbox could not load its addon from ${source}: ${messageOf(cause)}\n${cure}`;
+    throw new SandboxError("UNSUPPORTED", message, { cause });
+  }
+}

@@ -1,0 +1,70 @@
+// Turns the addon's numbered events into promises and callbacks.
+import { setInterval } from "node:timers";
+import type { FileMethods, OutputChunk, SandboxErrorCode } from "../index.js";
+import { SandboxError } from "./error.js";
+import { type EventKind, type FileMethod, type Invocation, loadEngine } from "./native.js";
+
+/** Hears from a running script. Its methods must not throw. */
+export interface Listener {
+  output(chunks: OutputChunk[]): void;
+  startCommand(started: [command: number, invocation: Invocation]): void;
+  stopCommand(command: number): void;
+}
+
+interface Pending {
+  resolve(value: never): void;
+  reject(error: unknown): void;
+  listener: Listener | undefined;
+}
+
+const pending = new Map<number, Pending>();
+let lastRequest = 0;
+/** Keeps the process alive while it is referenced, which is while a request is pending. */
+const keepAlive = setInterval(() => {}, 2 ** 30).unref();
+
+export const engine = loadEngine(dispatch);
+
+/** `start` hands the addon the request's number. */
+export function request<T>(start: (request: number) => void, listener?: Listener): Promise<T> {
+  return new Promise<T>((resolve, reject) => {
+    lastRequest = (lastRequest + 1) >>> 0;
+    const number = lastRequest;
+    start(number);
+    // Events come through the event loop, so none is early.
+    if (pending.size === 0) keepAlive.ref();
+    pending.set(number, { resolve, reject, listener });
+  });
+}
+
+function dispatch(number: number, kind: EventKind, payload: never): void {
+  const target = pending.get(number);
+  if (!target) return;
+  if (kind !== "resolve" && kind !== "reject") {
+    target.listener?.[kind](payload);
+    return;
+  }
+  pending.delete(number);
+  if (pending.size === 0) keepAlive.unref();
+  if (kind === "resolve") {
+    target.resolve((payload ?? undefined) as never);
+  } else {
+    const { code, message } = payload as { code: SandboxErrorCode; message: string };
+    target.reject(new SandboxError(code, message));
+  }
+}
+
+/** A session, a volume and a custom command all have these. */
+export function fileMethods(
+  start: (request: number, method: FileMethod, path: unknown, second: unknown) => void,
+): FileMethods {
+  const method =
+    <T>(name: FileMethod) =>
+    (path: unknown, second?: unknown) =>
+      request<T>((number) => start(number, name, path, second));
+  return {
+    readFile: method("readFile"),
+    readFileBytes: method("readFileBytes"),
+    writeFile: method("writeFile"),
+    listFiles: method("listFiles"),
+  };
+}

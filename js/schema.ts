@@ -1,0 +1,44 @@
+// A tool's input, described once for both the model and the check. As a Standard Schema it needs no framework.
+import type { InputSchema } from "../index.js";
+
+interface Field {
+  type: "string" | "number" | "integer";
+  description: string;
+  minimum?: number;
+}
+
+const HAS_TYPE = {
+  string: (value: unknown) => typeof value === "string",
+  number: Number.isFinite,
+  integer: Number.isInteger,
+};
+
+export function objectSchema<Input>(
+  properties: Record<keyof Input & string, Field>,
+  required: (keyof Input & string)[],
+): InputSchema<Input> {
+  const jsonSchema = () => structuredClone({ type: "object", properties, required, additionalProperties: false });
+  const validate = (input: unknown) => {
+    if (typeof input !== "object" || input === null) return { issues: [{ message: "The input must be an object." }] };
+    // Models often send null for what they leave out.
+    const given = Object.entries(input).filter(([, value]) => value !== null && value !== undefined);
+    const missing = required.filter((name) => !given.some(([key]) => key === name));
+    const messages = [
+      ...missing.map((name) => `${name} is required.`),
+      ...given.flatMap(([name, value]) => faultOf(name, value, properties) ?? []),
+    ];
+    if (messages.length > 0) return { issues: messages.map((message) => ({ message })) };
+    return { value: Object.fromEntries(given) as Input };
+  };
+  return {
+    "~standard": { version: 1, vendor: "tenantbox", validate, jsonSchema: { input: jsonSchema, output: jsonSchema } },
+  };
+}
+
+function faultOf(name: string, value: unknown, fields: Record<string, Field>): string | undefined {
+  const field = Object.hasOwn(fields, name) ? fields[name] : undefined;
+  if (!field) return `Unknown input ${name}. Use one of: ${Object.keys(fields).join(", ")}.`;
+  if (!HAS_TYPE[field.type](value)) return `${name} must be of type ${field.type}.`;
+  if ((value as number) < (field.minimum ?? -Infinity)) return `${name} must be at least ${field.minimum}.`;
+  return undefined;
+}

@@ -1,0 +1,123 @@
+// The three tools that a model gets.
+import type { InputSchema, Session, Tool, Tools } from "../index.js";
+import { invalid, messageOf, SandboxError } from "./error.js";
+import { engine } from "./requests.js";
+import { objectSchema } from "./schema.js";
+import type { Setting } from "./session.js";
+
+const MOST_CHARACTERS = 30_000;
+
+export const bash = (session: Session) => toolOf(session, "bash");
+export const readFile = (session: Session) => toolOf(session, "readFile");
+export const writeFile = (session: Session) => toolOf(session, "writeFile");
+
+function toolOf<Name extends keyof Tools>(session: Session, name: Name): Tools[Name] {
+  if (!session?.tools) throw invalid("session must be what openSession resolves to.");
+  if (name in session.tools) return session.tools[name];
+  throw new SandboxError("UNSUPPORTED", `This home has no ${name} tool. Leave out sandbox: false to get it.`);
+}
+
+export function createTools(session: Session, setting: Setting): Tools {
+  return { bash: bashTool(session, setting), readFile: readFileTool(session), writeFile: writeFileTool(session) };
+}
+
+function bashTool(session: Session, setting: Setting): Tools["bash"] {
+  const { timeoutMs, maxTimeoutMs, outputBytes } = setting.limits;
+  const seconds = `Seconds to allow. Default ${timeoutMs / 1000}, at most ${maxTimeoutMs / 1000}.`;
+  return tool(
+    describeBash(setting),
+    objectSchema<{ command: string; timeout?: number }>(
+      {
+        command: { type: "string", description: "The script to run. It may have many lines." },
+        timeout: { type: "number", minimum: 0, description: seconds },
+      },
+      ["command"],
+    ),
+    async ({ command, timeout }, signal) => {
+      const options = { signal, timeoutMs: timeout ? Math.min(timeout * 1000, maxTimeoutMs) : undefined };
+      const { stdout, stderr, exitCode, truncated } = await session.bash(command, options);
+      const notice = truncated ? `\n[Output past the first ${outputBytes} bytes was dropped.]\n` : "";
+      return { stdout: shorten(stdout), stderr: shorten(stderr + notice), exitCode };
+    },
+  );
+}
+
+function readFileTool(session: Session): Tools["readFile"] {
+  return tool(
+    "Read a text file in the sandbox. For a long file, read a range of lines.",
+    objectSchema<{ path: string; offset?: number; limit?: number }>(
+      {
+        path: { type: "string", description: "Absolute, or relative to /workspace." },
+        offset: { type: "integer", minimum: 0, description: "The number of the first line to read, from 1." },
+        limit: { type: "integer", minimum: 1, description: "How many lines to read." },
+      },
+      ["path"],
+    ),
+    async ({ path, offset = 1, limit = Infinity }) => {
+      const first = Math.max(offset - 1, 0);
+      const lines = (await session.readFile(path)).split(/(?<=\n)/);
+      return { content: shorten(lines.slice(first, first + limit).join("")) };
+    },
+  );
+}
+
+function writeFileTool(session: Session): Tools["writeFile"] {
+  return tool(
+    "Create a file in the sandbox, or replace all of its content. Missing folders are created.",
+    objectSchema<{ path: string; content: string }>(
+      {
+        path: { type: "string", description: "Absolute, or relative to /workspace." },
+        content: { type: "string", description: "The whole new content." },
+      },
+      ["path", "content"],
+    ),
+    async ({ path, content }) => {
+      await session.writeFile(path, content);
+      return { success: true as const };
+    },
+  );
+}
+
+function tool<Input, Output>(
+  description: string,
+  inputSchema: InputSchema<Input>,
+  run: (input: Input, signal: AbortSignal | undefined) => Promise<Output>,
+): Tool<Input, Output> {
+  return {
+    description,
+    inputSchema,
+    async execute(input, options) {
+      const checked = inputSchema["~standard"].validate(input);
+      if (checked.issues) return { error: checked.issues.map((issue) => issue.message).join(" ") };
+      return run(checked.value, options?.abortSignal).catch((thrown) => ({ error: messageOf(thrown) }));
+    },
+  };
+}
+
+/** Keeps the start and the end, where a command says what it does and how that went. */
+function shorten(text: string): string {
+  if (text.length <= MOST_CHARACTERS) return text;
+  const kept = MOST_CHARACTERS / 2 - 50;
+  const [start, end] = [text.slice(0, kept).toWellFormed(), text.slice(-kept).toWellFormed()];
+  return `${start}\n[... ${text.length - 2 * kept} characters cut ...]\n${end}`;
+}
+
+function describeBash({ commands, hasSecrets }: Setting): string {
+  const standard = engine.commandNames().filter((name) => !commands.has(name));
+  const custom = [...commands.values()].map(
+    ({ name, description }) => `- ${name}${description ? `: ${description}` : ""}`,
+  );
+  return [
+    "Run a bash script in a Linux-like sandbox with GNU-style commands, and get its stdout, stderr and exit code.",
+    "It starts in /workspace, whose files are kept. /tmp is for scratch files.",
+    "The working directory, variables and functions carry over to the next call. Background jobs end with the call.",
+    `Besides bash's builtins, these are all the programs there are: ${standard.join(" ")}.`,
+    ...(custom.length > 0 ? ["And these, from the application:", ...custom] : []),
+    "There is no network, and nothing can be installed.",
+    "Reading credential files such as .env, and destructive commands, are blocked with exit code 126.",
+    ...(hasSecrets
+      ? ["Secrets are shown as ***REDACTED***. The files hold the real values: never write that marker back."]
+      : []),
+    `Output over ${MOST_CHARACTERS} characters is cut in the middle, so narrow it with grep, head or tail.`,
+  ].join("\n");
+}
