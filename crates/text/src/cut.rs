@@ -110,7 +110,11 @@ impl<'a> Cut<'a> {
         let end_of_field = |start: usize| memchr(delimiter, &line[start..]).map_or(line.len(), |at| start + at);
         let (mut number, mut field) = (0, 0..end_of_field(0));
         if field.end == line.len() {
-            return if self.only_delimited { Ok(()) } else { out.write(line).and_then(|()| out.write_byte(self.line_end)) };
+            return if self.only_delimited {
+                Ok(())
+            } else {
+                out.write(line).and_then(|()| out.write_byte(self.line_end))
+            };
         }
         let mut separator: &[u8] = b"";
         'line: for range in &self.ranges {

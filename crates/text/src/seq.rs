@@ -184,11 +184,17 @@ impl Format {
 
     fn fitting(first: &Operand, step: &Operand, last: &Operand, has_equal_width: bool) -> Self {
         let mut format = Self { prefix: Vec::new(), spec: Spec::default(), conversion: b'g', suffix: Vec::new() };
-        if let (Some(first_precision), Some(step_precision), Some(_)) = (first.precision, step.precision, last.precision) {
+        if let (Some(first_precision), Some(step_precision), Some(_)) =
+            (first.precision, step.precision, last.precision)
+        {
             let precision = first_precision.max(step_precision);
             let width = first.whole_width.max(last.whole_width) + precision + usize::from(precision > 0);
             format.conversion = b'f';
-            format.spec = Spec { zero_pad: true, width: if has_equal_width { width } else { 0 }, ..Spec::with_precision(precision) };
+            format.spec = Spec {
+                zero_pad: true,
+                width: if has_equal_width { width } else { 0 },
+                ..Spec::with_precision(precision)
+            };
         }
         format
     }

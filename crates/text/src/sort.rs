@@ -73,7 +73,8 @@ pub fn main(context: &mut Context) -> Result<Status> {
         is_unique: args.has("-u"),
         line_end: argument::line_end(&args),
     };
-    let listed = args.value("--files0-from").map(|list| input::names_from(context, list, &args.operands)).transpose()?;
+    let listed =
+        args.value("--files0-from").map(|list| input::names_from(context, list, &args.operands)).transpose()?;
     let operands = match &listed {
         Some(names) => names.iter().map(Vec::as_slice).collect(),
         None => input::or_stdin(&args.operands).to_vec(),

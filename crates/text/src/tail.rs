@@ -89,7 +89,9 @@ fn copy_end(context: &mut Context, reader: &mut Reader, portion: Portion) -> Res
         (_, Some(size)) => {
             let floor = reader.seek(SeekFrom::Current(0))?;
             let start = match portion.unit {
-                Unit::Lines { end } if portion.count > 0 => start_of_last_lines(reader, floor, size, portion.count, end)?,
+                Unit::Lines { end } if portion.count > 0 => {
+                    start_of_last_lines(reader, floor, size, portion.count, end)?
+                }
                 _ => size.saturating_sub(portion.count),
             };
             reader.seek(SeekFrom::Start(start.max(floor)))?;

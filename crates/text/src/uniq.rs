@@ -69,8 +69,12 @@ impl Uniq {
             None => Ok(default),
         };
         let gaps = if args.has("--group") {
-            let choices =
-                [("prepend", Gaps::Prepend), ("append", Gaps::Append), ("separate", Gaps::Separate), ("both", Gaps::Both)];
+            let choices = [
+                ("prepend", Gaps::Prepend),
+                ("append", Gaps::Append),
+                ("separate", Gaps::Separate),
+                ("both", Gaps::Both),
+            ];
             argument::choose("--group", args.value("--group").unwrap_or(b"separate"), &choices)?
         } else {
             let choices = [("none", Gaps::None), ("prepend", Gaps::Prepend), ("separate", Gaps::Separate)];
@@ -127,9 +131,7 @@ impl Uniq {
                 self.write(&held, out)?;
             }
             if run_length == 0 || self.shows_whole_run {
-                held.clear();
-                budget.grow(&mut held, line.len())?;
-                held.extend_from_slice(line);
+                input::hold(&mut held, line, budget)?;
             }
             run_length += 1;
         }

@@ -185,7 +185,8 @@ impl Counter {
                 block.iter().for_each(|&byte| self.add_character(if byte.is_ascii() { byte.into() } else { '\0' }));
                 continue;
             }
-            let starts = block.iter().zip(&block[1..]).map(|(&before, &byte)| u8::from((before <= b' ') & (byte > b' ')));
+            let starts =
+                block.iter().zip(&block[1..]).map(|(&before, &byte)| u8::from((before <= b' ') & (byte > b' ')));
             self.counts.words += u64::from(starts.sum::<u8>()) + u64::from(!self.is_in_word && block[0] > b' ');
             self.counts.characters += block.len() as u64;
             self.is_in_word = block[block.len() - 1] > b' ';

@@ -1,6 +1,6 @@
 //! Opening operands and reading their lines.
 
-use tenantbox_command::{Context, Error, Reader, Result, quote};
+use tenantbox_command::{Budget, Context, Error, Reader, Result, quote};
 
 pub fn or_stdin<'a, 'b>(operands: &'b [&'a [u8]]) -> &'b [&'a [u8]] {
     if operands.is_empty() { &[b"-"] } else { operands }
@@ -57,4 +57,13 @@ pub fn skip_field(text: &[u8]) -> &[u8] {
 #[inline]
 pub fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
+}
+
+/// Replaces `held` with a copy of `line`, to keep it past the next read.
+#[inline]
+pub fn hold(held: &mut Vec<u8>, line: &[u8], budget: &Budget) -> Result<()> {
+    held.clear();
+    budget.grow(held, line.len())?;
+    held.extend_from_slice(line);
+    Ok(())
 }

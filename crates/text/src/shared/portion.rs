@@ -138,7 +138,9 @@ pub fn display_name(operand: &[u8]) -> &[u8] {
 /// Opens an operand, or reports why not.
 pub fn open(context: &mut Context, operand: &[u8]) -> Option<Reader> {
     let opened = context.open_input(operand);
-    opened.map_err(|errno| context.fail(format_args!("cannot open {} for reading: {errno}", quote::always(operand)))).ok()
+    opened
+        .map_err(|errno| context.fail(format_args!("cannot open {} for reading: {errno}", quote::always(operand))))
+        .ok()
 }
 
 pub fn report_read_error(context: &mut Context, operand: &[u8], error: Error) -> Result<()> {

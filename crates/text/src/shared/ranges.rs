@@ -44,7 +44,8 @@ pub fn complement(ranges: &[Range<usize>]) -> Vec<Range<usize>> {
 
 fn parse_range(text: &[u8], counted: Counted) -> Result<(Range<usize>, &[u8])> {
     let wording = |for_bytes, for_fields| if counted == Counted::Bytes { for_bytes } else { for_fields };
-    let numbered_from_one = || Error::usage(format!("{} are numbered from 1", wording("byte/character positions", "fields")));
+    let numbered_from_one =
+        || Error::usage(format!("{} are numbered from 1", wording("byte/character positions", "fields")));
     let position = |text| match argument::leading_number(text) {
         Some((usize::MAX, _)) => {
             let digits = quote::curly(argument::split_digits(text).0);

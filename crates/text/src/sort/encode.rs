@@ -70,7 +70,8 @@ impl<'a> Decimal<'a> {
             encoded.extend(exponent.to_be_bytes());
         }
         let digits = self.whole.iter().chain(fraction);
-        let significant = self.whole.len() + fraction.len() - digits.clone().rev().take_while(|&&digit| digit == b'0').count();
+        let significant =
+            self.whole.len() + fraction.len() - digits.clone().rev().take_while(|&&digit| digit == b'0').count();
         let mut nibbles = digits.take(significant).map(|digit| digit - b'0' + 1);
         loop {
             let (high, low) = (nibbles.next().unwrap_or(0), nibbles.next().unwrap_or(0));

@@ -157,7 +157,11 @@ fn separator(args: &Args) -> Result<Option<u8>> {
             b"\\0" => 0,
             _ => return Err(Error::failed(format_args!("multi-character tab {}", quote::curly(text)))),
         };
-        if earlier.is_some_and(|earlier| earlier != byte) { Err(Error::failed("incompatible tabs")) } else { Ok(Some(byte)) }
+        if earlier.is_some_and(|earlier| earlier != byte) {
+            Err(Error::failed("incompatible tabs"))
+        } else {
+            Ok(Some(byte))
+        }
     })
 }
 

@@ -6,7 +6,7 @@ use tenantbox_command::{Args, Budget, Context, Error, Reader, Result, Status, St
 
 use super::{Sort, open, read_failed, redirect_output};
 use crate::shared::argument;
-use crate::shared::input::next_line;
+use crate::shared::input::{hold, next_line};
 
 #[derive(Default)]
 struct Line {
@@ -26,9 +26,7 @@ impl Source<'_> {
         let Some(text) = next_line(&mut self.reader, sort.line_end).map_err(read_failed(self.name))? else {
             return Ok(false);
         };
-        self.line.text.clear();
-        budget.grow(&mut self.line.text, text.len())?;
-        self.line.text.extend_from_slice(text);
+        hold(&mut self.line.text, text, budget)?;
         sort.keys.encode(text, &mut self.line.encoded_keys, budget)?;
         Ok(true)
     }
@@ -54,9 +52,12 @@ pub fn merge(context: &mut Context, sort: &Sort, args: &Args, operands: &[&[u8]]
     }
     redirect_output(context, args)?;
     let mut previous = None;
-    while let Some(least) = (0..sources.len()).min_by(|&one, &other| compare(sort, &sources[one].line, &sources[other].line)) {
+    while let Some(least) =
+        (0..sources.len()).min_by(|&one, &other| compare(sort, &sources[one].line, &sources[other].line))
+    {
         let source = &mut sources[least];
-        if !(sort.is_unique && previous.as_ref().is_some_and(|previous| compare(sort, previous, &source.line).is_eq())) {
+        if !(sort.is_unique && previous.as_ref().is_some_and(|previous| compare(sort, previous, &source.line).is_eq()))
+        {
             sort.write(&source.line.text, &mut context.stdout)?;
             std::mem::swap(previous.get_or_insert_default(), &mut source.line);
         }
@@ -74,7 +75,10 @@ pub fn check(context: &mut Context, sort: &Sort, args: &Args, operands: &[&[u8]]
     let name = match *operands {
         _ if !is_quiet && args.has("-C") => return Err(Error::failed("options '-cC' are incompatible")),
         [_, extra, ..] => {
-            return Err(Error::failed(format_args!("extra operand {} not allowed with -{letter}", quote::always(extra))));
+            return Err(Error::failed(format_args!(
+                "extra operand {} not allowed with -{letter}",
+                quote::always(extra)
+            )));
         }
         _ if args.has("-o") => return Err(Error::failed(format_args!("options '-{letter}o' are incompatible"))),
         [name] => name,
@@ -88,7 +92,8 @@ pub fn check(context: &mut Context, sort: &Sort, args: &Args, operands: &[&[u8]]
         if number > 1 && compare(sort, &previous, &source.line) > worst_allowed {
             if !is_quiet {
                 let place = format!(":{number}: disorder: ");
-                context.write_stderr(&[b"sort: ", name, place.as_bytes(), &source.line.text, &[sort.line_end]].concat());
+                context
+                    .write_stderr(&[b"sort: ", name, place.as_bytes(), &source.line.text, &[sort.line_end]].concat());
             }
             return Ok(1);
         }
