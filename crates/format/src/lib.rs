@@ -5,3 +5,4 @@ pub mod number;
 pub mod quote;
 pub mod size;
 pub mod time;
+pub mod version;

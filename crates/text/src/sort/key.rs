@@ -6,6 +6,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use bstr::ByteSlice;
 use memchr::memchr;
 use tenantbox_command::{Args, Budget, Context, Error, Result, quote};
+use tenantbox_format::version;
 
 use super::encode;
 use crate::shared::argument;
@@ -122,7 +123,7 @@ impl Keys {
                 encoded.extend(hasher.finish().to_be_bytes());
                 encode::text(text, encoded);
             }
-            _ if letters.has_any(b"V") => encode::version(text, encoded),
+            _ if letters.has_any(b"V") => version::append_key(text, encoded),
             _ => encode::text(text, encoded),
         }
     }
