@@ -1,0 +1,289 @@
+//! Evaluating expressions.
+//!
+//! There is an entry for each form that a caller may want: [`value`](Interpreter::value), `number`, `truth`, `text`,
+//! `append`, and `perform` for none. Each answers at once for the expressions that have that form by nature, and
+//! converts a value for the rest.
+
+use std::cmp::Ordering;
+use std::rc::Rc;
+
+use super::Interpreter;
+use crate::data::{Field, Text, Value, parse_number};
+use crate::halt::{Run, fatal};
+use crate::regex::Regex;
+use crate::syntax::tree::{Arithmetic, Comparison, Expr, Place};
+
+impl Interpreter<'_, '_> {
+    #[inline]
+    pub(super) fn value(&mut self, expr: &Expr) -> Run<Value> {
+        match expr {
+            Expr::Number(number) => Ok(Value::Number(*number)),
+            Expr::Read(place) => self.read(place),
+            _ => self.budget.nest(|| self.compute_value(expr)),
+        }
+    }
+
+    fn compute_value(&mut self, expr: &Expr) -> Run<Value> {
+        Ok(match expr {
+            Expr::Text(text) => Value::Text(text.clone()),
+            Expr::TypedRegex(source) => Value::Regex(source.clone()),
+            Expr::Read(place) => self.read(place)?,
+            Expr::Assign(place, source) => {
+                let value = self.value(source)?;
+                self.assign(place, value.clone())?;
+                value
+            }
+            Expr::Concatenate(_) => Value::Text(self.build_text(|this| this.append(expr))?),
+            Expr::Choose(parts) => {
+                let chosen = if self.truth(&parts[0])? { &parts[1] } else { &parts[2] };
+                self.value(chosen)?
+            }
+            Expr::Builtin(builtin, arguments) => self.call_builtin(*builtin, arguments)?,
+            Expr::Call(slot, arguments) => self.call(*slot, arguments)?,
+            Expr::CallByName(name, arguments) => self.call_by_name(name, arguments)?,
+            Expr::Getline(target, source) => Value::Number(self.getline(target.as_ref(), source.as_deref())?),
+            Expr::Number(_)
+            | Expr::Update(..)
+            | Expr::PostIncrement(..)
+            | Expr::Arithmetic(..)
+            | Expr::Negate(_)
+            | Expr::ToNumber(_) => Value::Number(self.number(expr)?),
+            Expr::Regex(_)
+            | Expr::Compare(..)
+            | Expr::Matches(_)
+            | Expr::And(_)
+            | Expr::Or(_)
+            | Expr::Not(_)
+            | Expr::Contains(_)
+            | Expr::Range(..) => self.truth(expr)?.into(),
+        })
+    }
+
+    #[inline]
+    pub(super) fn perform(&mut self, expr: &Expr) -> Run<()> {
+        match expr {
+            Expr::Update(..) | Expr::PostIncrement(..) => self.compute_number(expr).map(drop),
+            Expr::Assign(place, source) => self.perform_assignment(place, source),
+            _ => self.value(expr).map(drop),
+        }
+    }
+
+    fn perform_assignment(&mut self, place: &Place, source: &Expr) -> Run<()> {
+        if let Expr::Concatenate(parts) = source
+            && let [first @ Expr::Read(Place::Variable(_) | Place::Element(_)), rest @ ..] = &parts[..]
+        {
+            return self.assign_extended(place, first, rest);
+        }
+        let value = self.value(source)?;
+        self.assign(place, value)
+    }
+
+    /// For `text = text more`. The old value is let go first, so that the string can usually grow in place.
+    fn assign_extended(&mut self, place: &Place, first: &Expr, rest: &[Expr]) -> Run<()> {
+        let (mut text, budget) = (self.text(first)?, self.budget);
+        let tail = self.build_text(|this| rest.iter().try_for_each(|part| this.append(part)))?;
+        self.modify(place, |value| {
+            *value = Value::Unset;
+            text.append(&tail, budget)?;
+            *value = Value::Text(text);
+            Ok(())
+        })
+    }
+
+    /// A number that is at hand without any work.
+    #[inline(always)]
+    fn known_number(&self, expr: &Expr) -> Option<f64> {
+        match expr {
+            Expr::Number(number) => Some(*number),
+            Expr::Read(Place::Variable(variable)) => match self.variables[self.slot(*variable)] {
+                Value::Number(number) => Some(number),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub(super) fn number(&mut self, expr: &Expr) -> Run<f64> {
+        match self.known_number(expr) {
+            Some(number) => Ok(number),
+            None => self.budget.nest(|| self.compute_number(expr)),
+        }
+    }
+
+    fn compute_number(&mut self, expr: &Expr) -> Run<f64> {
+        match expr {
+            Expr::Arithmetic(operator, operands) => {
+                calculate(*operator, self.number(&operands[0])?, self.number(&operands[1])?, false)
+            }
+            Expr::Read(Place::Field(number)) => match self.field_number(number)? {
+                0 => Ok(parse_number(&self.whole_record()?)),
+                number => Ok(match self.record.field(number)? {
+                    Field::Unchanged(text) => parse_number(text),
+                    Field::Assigned(value) => value.to_number(),
+                    Field::Missing => 0.0,
+                }),
+            },
+            Expr::Update(place, operator, operand) => {
+                let operand = self.number(operand)?;
+                self.modify(place, |value| {
+                    let result = calculate(*operator, value.to_number(), operand, true)?;
+                    value.set_number(result);
+                    Ok(result)
+                })
+            }
+            Expr::PostIncrement(place, amount) => self.modify(place, |value| {
+                let before = value.to_number();
+                value.set_number(before + amount);
+                Ok(before)
+            }),
+            Expr::Negate(operand) => Ok(-self.number(operand)?),
+            Expr::ToNumber(operand) => self.number(operand),
+            _ => Ok(self.value(expr)?.to_number()),
+        }
+    }
+
+    #[inline]
+    pub(super) fn truth(&mut self, expr: &Expr) -> Run<bool> {
+        if let Expr::Compare(comparison, operands) = expr
+            && let (Some(left), Some(right)) = (self.known_number(&operands[0]), self.known_number(&operands[1]))
+        {
+            return Ok(holds(*comparison, left.partial_cmp(&right)));
+        }
+        self.budget.nest(|| self.compute_truth(expr))
+    }
+
+    fn compute_truth(&mut self, expr: &Expr) -> Run<bool> {
+        Ok(match expr {
+            Expr::Compare(comparison, operands) => {
+                let (left, right) = (self.value(&operands[0])?, self.value(&operands[1])?);
+                self.compare(*comparison, left, right)?
+            }
+            Expr::Regex(index) => {
+                let record = self.whole_record()?;
+                self.literal_regexes[*index].is_match(&record)?
+            }
+            Expr::Matches(operands) => {
+                let subject = self.text(&operands[0])?;
+                self.regex(&operands[1])?.is_match(&subject)?
+            }
+            Expr::And(operands) => self.truth(&operands[0])? && self.truth(&operands[1])?,
+            Expr::Or(operands) => self.truth(&operands[0])? || self.truth(&operands[1])?,
+            Expr::Not(operand) => !self.truth(operand)?,
+            Expr::Contains(element) => {
+                let key = self.key(&element.subscripts)?;
+                self.array(&element.array)?.borrow().get(&key).is_some()
+            }
+            Expr::Range(index, patterns) => {
+                let is_inside = self.ranges_under_way[*index] || self.truth(&patterns[0])?;
+                self.ranges_under_way[*index] = is_inside && !self.truth(&patterns[1])?;
+                is_inside
+            }
+            _ => self.value(expr)?.is_true(),
+        })
+    }
+
+    #[inline]
+    pub(super) fn compare(&self, comparison: Comparison, left: Value, right: Value) -> Run<bool> {
+        let ordering = match left.as_numbers(&right) {
+            Some((left, right)) => left.partial_cmp(&right),
+            None => Some(self.compare_text(&self.to_text(left)?, &self.to_text(right)?)?),
+        };
+        Ok(holds(comparison, ordering))
+    }
+
+    pub(super) fn compare_text(&self, left: &[u8], right: &[u8]) -> Run<Ordering> {
+        if !self.settings.ignore_case {
+            return Ok(left.cmp(right));
+        }
+        Ok(self.change_case(left, false)?.cmp(&self.change_case(right, false)?))
+    }
+
+    #[inline]
+    pub(super) fn text(&mut self, expr: &Expr) -> Run<Text> {
+        let value = self.value(expr)?;
+        self.to_text(value)
+    }
+
+    #[inline]
+    pub(super) fn to_text(&self, value: Value) -> Run<Text> {
+        value.into_text(&self.settings.conversion_format, self.budget)
+    }
+
+    /// Adds the text of `expr` to the scratch stack.
+    pub(super) fn append(&mut self, expr: &Expr) -> Run<()> {
+        match expr {
+            Expr::Text(text) => self.push_text(text),
+            Expr::Concatenate(parts) => self.budget.nest(|| parts.iter().try_for_each(|part| self.append(part))),
+            _ => self.value(expr)?.append_to(&mut self.scratch, &self.settings.conversion_format, self.budget),
+        }
+    }
+
+    #[inline]
+    pub(super) fn push_text(&mut self, text: &[u8]) -> Run<()> {
+        self.budget.grow(&mut self.scratch, text.len())?;
+        self.scratch.extend_from_slice(text);
+        Ok(())
+    }
+
+    /// Takes what `fill` adds to the scratch stack.
+    #[inline]
+    pub(super) fn build_text(&mut self, fill: impl FnOnce(&mut Self) -> Run<()>) -> Run<Text> {
+        let start = self.scratch.len();
+        fill(self)?;
+        let text = Text::within(self.budget, &self.scratch[start..])?;
+        self.scratch.truncate(start);
+        Ok(text)
+    }
+
+    /// An expression where a regex is expected: a literal, or any other value as the source of one.
+    pub(super) fn regex(&mut self, expr: &Expr) -> Run<Rc<Regex>> {
+        if let Expr::Regex(index) = expr {
+            return Ok(self.literal_regexes[*index].clone());
+        }
+        let source = self.text(expr)?;
+        self.compile(source)
+    }
+}
+
+/// `ordering` is `None` if either side is not a number.
+#[inline]
+fn holds(comparison: Comparison, ordering: Option<Ordering>) -> bool {
+    match comparison {
+        Comparison::Less => ordering.is_some_and(Ordering::is_lt),
+        Comparison::LessOrEqual => ordering.is_some_and(Ordering::is_le),
+        Comparison::Equal => ordering.is_some_and(Ordering::is_eq),
+        Comparison::NotEqual => ordering.is_none_or(Ordering::is_ne),
+        Comparison::GreaterOrEqual => ordering.is_some_and(Ordering::is_ge),
+        Comparison::Greater => ordering.is_some_and(Ordering::is_gt),
+    }
+}
+
+#[inline(always)]
+fn calculate(operator: Arithmetic, left: f64, right: f64, is_assignment: bool) -> Run<f64> {
+    Ok(match operator {
+        Arithmetic::Add => left + right,
+        Arithmetic::Subtract => left - right,
+        Arithmetic::Multiply => left * right,
+        Arithmetic::Divide if right != 0.0 => left / right,
+        Arithmetic::Remainder if right != 0.0 => remainder(left, right),
+        Arithmetic::Power => power(left, right),
+        Arithmetic::Divide if !is_assignment => return Err(fatal("division by zero attempted")),
+        Arithmetic::Divide => return Err(fatal("division by zero attempted in `/='")),
+        Arithmetic::Remainder if !is_assignment => return Err(fatal("division by zero attempted in `%'")),
+        Arithmetic::Remainder => return Err(fatal("division by zero attempted in `%='")),
+    })
+}
+
+/// Integer division is several times faster than `fmod`.
+#[inline]
+fn remainder(left: f64, right: f64) -> f64 {
+    let (dividend, divisor) = (left as i64, right as i64);
+    let is_exact = dividend as f64 == left && divisor as f64 == right && (1..i64::MAX).contains(&dividend);
+    if is_exact { (dividend % divisor) as f64 } else { left % right }
+}
+
+/// gawk takes whole powers by repeated squaring, whose last digits can differ from `pow`'s.
+fn power(base: f64, exponent: f64) -> f64 {
+    if f64::from(exponent as i32) == exponent { base.powi(exponent as i32) } else { base.powf(exponent) }
+}
