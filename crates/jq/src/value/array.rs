@@ -1,0 +1,45 @@
+use std::ops::{Deref, DerefMut};
+use std::rc::Rc;
+
+use super::{Value, release};
+
+#[derive(Clone, Default)]
+pub struct Array {
+    items: Vec<Value>,
+}
+
+impl Array {
+    /// Moves the items out, or copies them if the array is shared.
+    pub fn into_items(self: Rc<Self>) -> Vec<Value> {
+        match Rc::try_unwrap(self) {
+            Ok(mut array) => std::mem::take(&mut array.items),
+            Err(shared) => shared.items.clone(),
+        }
+    }
+}
+
+impl From<Vec<Value>> for Array {
+    fn from(items: Vec<Value>) -> Self {
+        Self { items }
+    }
+}
+
+impl Deref for Array {
+    type Target = Vec<Value>;
+
+    fn deref(&self) -> &Vec<Value> {
+        &self.items
+    }
+}
+
+impl DerefMut for Array {
+    fn deref_mut(&mut self) -> &mut Vec<Value> {
+        &mut self.items
+    }
+}
+
+impl Drop for Array {
+    fn drop(&mut self) {
+        release::all(self.items.iter_mut());
+    }
+}
