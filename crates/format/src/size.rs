@@ -10,8 +10,15 @@ pub enum SizeError {
     Invalid,
     /// The digits are followed by something that is no unit. Most commands report it as they do `Invalid`.
     InvalidSuffix,
-    /// Well formed, but more than 64 bits. GNU adds "Value too large for defined data type" to its message.
+    /// Well formed, but more than 64 bits.
     Overflow,
+}
+
+impl SizeError {
+    /// What GNU puts after "invalid number: ‘text’".
+    pub fn note(self) -> &'static str {
+        if self == Self::Overflow { ": Value too large for defined data type" } else { "" }
+    }
 }
 
 /// Reads a count with one of [`COMMON_UNITS`].

@@ -1,0 +1,69 @@
+//! Checks on operands and option values that many commands share.
+
+use bstr::ByteSlice;
+use tenantbox_command::{Args, Budget, Context, Env, Error, Result, quote};
+use tenantbox_pattern::{Glob, GlobOptions};
+
+pub fn require_operand(args: &Args, called: &str) -> Result<()> {
+    if args.operands.is_empty() { Err(Error::usage(format_args!("missing {called}"))) } else { Ok(()) }
+}
+
+pub fn limit_operands(args: &Args, most: usize) -> Result<()> {
+    let complain = |extra: &&[u8]| Err(Error::usage(format_args!("extra operand {}", quote::curly(extra))));
+    args.operands.get(most).map_or(Ok(()), complain)
+}
+
+pub fn missing_operand_after(last: &[u8]) -> Error {
+    Error::usage(format_args!("missing operand after {}", quote::curly(last)))
+}
+
+/// What ends each line of output, given the option that asks for NUL.
+pub fn terminator(args: &Args, option: &str) -> u8 {
+    if args.has(option) { 0 } else { b'\n' }
+}
+
+pub fn parse_number<T: std::str::FromStr>(text: &[u8]) -> Option<T> {
+    text.to_str().ok()?.parse().ok()
+}
+
+/// The meaning of the word that `given` is, or is the start of.
+pub fn choose<T: Copy + PartialEq>(option: &str, given: &[u8], choices: &[(&str, T)]) -> Result<T> {
+    let exact = choices.iter().find(|(word, _)| word.as_bytes() == given);
+    let mut started = choices.iter().filter(|(word, _)| word.as_bytes().starts_with(given));
+    let problem = match exact.or_else(|| started.next()) {
+        Some(&(_, meaning)) if exact.is_some() || started.all(|(_, other)| *other == meaning) => return Ok(meaning),
+        Some(_) => "ambiguous",
+        None => "invalid",
+    };
+    let mut message = format!("{problem} argument {} for ‘{option}’\nValid arguments are:", quote::curly(given));
+    for synonyms in choices.chunk_by(|left, right| left.1 == right.1) {
+        let words: Vec<_> = synonyms.iter().map(|(word, _)| format!("‘{word}’")).collect();
+        message += &format!("\n  - {}", words.join(", "));
+    }
+    Err(Error::usage(message))
+}
+
+pub fn glob(env: &Env, pattern: &[u8], options: GlobOptions) -> Glob {
+    Glob::new(pattern, GlobOptions { utf8: env.is_utf8(), ..options })
+}
+
+pub fn matches_any(globs: &[Glob], name: &[u8], budget: &Budget) -> Result<bool> {
+    for glob in globs {
+        if glob.matches(name, budget)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// The names in a file, or in standard input for `-`, each ended by `terminator`.
+pub fn read_names(context: &Context, file: &[u8], terminator: u8) -> Result<Vec<Vec<u8>>> {
+    let mut reader = context.open_input(file)?;
+    let mut names = Vec::new();
+    while let Some(line) = reader.line(terminator)? {
+        context.budget.grow(&mut names, 1)?;
+        context.budget.reserve(line.len())?;
+        names.push(line.strip_suffix(&[terminator]).unwrap_or(line).to_vec());
+    }
+    Ok(names)
+}
