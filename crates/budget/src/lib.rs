@@ -19,8 +19,8 @@ mod stop;
 mod task;
 
 pub use budget::{Budget, Limits};
-pub use memory::{CountingAllocator, uncharged};
+pub use memory::{CountingAllocator, charge, uncharged};
 pub use remote::{Interrupt, Mailbox, Sender};
 pub use scheduler::run;
 pub use stop::Stop;
-pub use task::{NoMoreTasks, Task, TaskId, WaitList};
+pub use task::{MOST_TASKS, NoMoreTasks, Task, TaskId, WaitList};

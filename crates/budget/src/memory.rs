@@ -12,8 +12,9 @@ pub(crate) fn allocated() -> isize {
     ALLOCATED.get()
 }
 
+/// Counts bytes that the call keeps alive without having allocated them. A negative count gives them back.
 #[inline]
-pub(crate) fn charge(bytes: isize) {
+pub fn charge(bytes: isize) {
     ALLOCATED.with(|total| total.set(total.get().wrapping_add(bytes)));
 }
 

@@ -10,7 +10,8 @@ use corosensei::{Coroutine, Yielder};
 
 use crate::{Budget, Stop, stack};
 
-const MOST_TASKS: usize = 512;
+/// In one call.
+pub const MOST_TASKS: usize = 512;
 
 /// Unique within a call. The first task is 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -34,7 +34,9 @@ impl Process {
     /// failures are on its stderr and in its status. To run it alongside, call this inside `Budget::spawn`.
     pub fn exec(&self, argv: Vec<Vec<u8>>) -> Result<Status> {
         self.system.guard.check(&argv, &self.files)?;
-        let program = self.load(argv, self.env.get("PATH").unwrap_or(DEFAULT_PATH.as_bytes()))?;
+        let search_path = self.env.get("PATH").unwrap_or(DEFAULT_PATH.as_bytes());
+        let file = argv.first().and_then(|name| self.locate(name, search_path)).ok_or(Errno::NotFound)?;
+        let program = self.load(&file, argv)?;
         Ok(self.run(program)?)
     }
 
@@ -61,9 +63,9 @@ impl Process {
         executable.or_else(|| self.search(name, search_path).next()).map(|(file, _)| file)
     }
 
-    /// Finds what `argv` runs, following `#!` lines. A text file without one is a bash script.
-    pub fn load(&self, mut argv: Vec<Vec<u8>>, search_path: &[u8]) -> Result<Program> {
-        let mut file = argv.first().and_then(|name| self.locate(name, search_path)).ok_or(Errno::NotFound)?;
+    /// Finds what `file` runs, following `#!` lines. A text file without one is a bash script.
+    pub fn load(&self, file: &[u8], mut argv: Vec<Vec<u8>>) -> Result<Program> {
+        let mut file = file.to_vec();
         for _ in 0..=MOST_INTERPRETERS {
             let head = self.read_head(&file)?;
             if let Some(name) = head.strip_prefix(PROGRAM_MAGIC) {

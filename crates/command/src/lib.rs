@@ -5,6 +5,7 @@
 //! [`Stream`], which commands use through a [`Reader`] or a [`Writer`]. The processes of one call share a [`System`].
 //! A command has no other way to reach anything.
 
+mod choice;
 mod context;
 mod descriptors;
 mod env;
@@ -21,6 +22,7 @@ mod stream;
 mod writer;
 
 pub use bytes::Bytes;
+pub use choice::choose;
 pub use context::Context;
 pub use descriptors::Descriptors;
 pub use env::Env;

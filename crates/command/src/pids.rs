@@ -95,6 +95,10 @@ impl PidTable {
         true
     }
 
+    pub fn is_running(&self, number: u32) -> bool {
+        self.find(|pid| pid.number == number).is_some()
+    }
+
     fn find(&self, is_wanted: impl Fn(&Rc<Pid>) -> bool) -> Option<Rc<Pid>> {
         self.live.borrow().iter().filter_map(Weak::upgrade).find(is_wanted)
     }

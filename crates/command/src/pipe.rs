@@ -83,6 +83,10 @@ impl PipeReader {
 }
 
 impl PipeWriter {
+    pub(crate) fn has_reader(&self) -> bool {
+        self.0.has_reader.get()
+    }
+
     pub(crate) fn write(&self, data: &[u8]) -> Result<()> {
         self.push(data.len(), |queue| {
             self.0.budget.grow(&mut queue.tail, data.len())?;

@@ -123,6 +123,12 @@ impl Reader {
         Ok(all.into())
     }
 
+    /// Leaves what was not used for the stream's next reader, even in a pipe.
+    pub fn give_back(&mut self) {
+        let rest = self.take_buffer();
+        self.stream.unread(rest);
+    }
+
     /// Moves to another place in a file.
     pub fn seek(&mut self, to: io::SeekFrom) -> Result<u64> {
         let stream = self.stream.clone();
@@ -136,8 +142,7 @@ impl Drop for Reader {
     fn drop(&mut self) {
         // What a GNU tool has read from a pipe is gone, and scripts can tell.
         if self.stream.file().is_some() {
-            let rest = self.take_buffer();
-            self.stream.unread(rest);
+            self.give_back();
         }
     }
 }

@@ -83,6 +83,11 @@ impl Stream {
         matches!(*self.0, Kind::Memory(_) | Kind::PipeReader(_) | Kind::PipeWriter(_) | Kind::Sink(_))
     }
 
+    /// False for a pipe that nobody reads any more.
+    pub fn has_reader(&self) -> bool {
+        if let Kind::PipeWriter(pipe) = &*self.0 { pipe.has_reader() } else { true }
+    }
+
     /// Waits for input, but not past `until`. Says whether a read would return at once.
     pub fn wait_until_readable(&self, until: Instant) -> Result<bool> {
         if let Kind::PipeReader(pipe) = &*self.0 { pipe.wait_until_readable(Some(until)) } else { Ok(true) }
