@@ -1,0 +1,188 @@
+//! What a script evidently does, for a guard to judge before any of it runs.
+
+use bstr::ByteSlice;
+use tenantbox_command::Budget;
+
+use crate::syntax::ast::{
+    ArrayElement, AssignedValue, Assignment, Command, CommandKind, Condition, List, Operation, Part, RedirectOperator,
+    Role, Statement, Word, constant_text,
+};
+use crate::syntax::{Dialect, Parser};
+
+/// A simple command as written, or the redirections of a compound one.
+#[derive(Clone, Debug, Default)]
+pub struct CommandOutline {
+    /// Without their quotes. `None` for a word that is known only at run time.
+    pub words: Vec<Option<Vec<u8>>>,
+    /// The redirection targets that are known.
+    pub reads: Vec<Vec<u8>>,
+    pub writes: Vec<Vec<u8>>,
+    /// The function whose body it is in.
+    pub function: Option<Vec<u8>>,
+    /// Whether it is in a pipeline or a background job, within that function.
+    pub concurrent: bool,
+}
+
+/// Every command of `script` up to its first syntax error, nested ones too.
+pub fn outline(script: &[u8], budget: &Budget) -> Vec<CommandOutline> {
+    let mut walker = Walker { found: Vec::new(), function: None, concurrent: false, budget };
+    walker.script(script);
+    walker.found
+}
+
+struct Walker<'a> {
+    found: Vec<CommandOutline>,
+    function: Option<Vec<u8>>,
+    concurrent: bool,
+    budget: &'a Budget,
+}
+
+impl Walker<'_> {
+    fn script(&mut self, script: &[u8]) {
+        let mut parser = Parser::new(script, 1, Dialect { extglob: true, aliases: None }, self.budget);
+        while let Ok(Some(list)) = parser.next_line() {
+            self.list(&list);
+        }
+    }
+
+    fn concurrently(&mut self, concurrent: bool, walk: impl FnOnce(&mut Self)) {
+        let outer = self.concurrent;
+        self.concurrent |= concurrent;
+        walk(self);
+        self.concurrent = outer;
+    }
+
+    fn list(&mut self, list: &List) {
+        for statement in &list.0 {
+            for pipeline in statement.and_or().pipelines() {
+                let concurrent = matches!(statement, Statement::Background(_)) || pipeline.stages.len() > 1;
+                self.concurrently(concurrent, |walker| pipeline.stages.iter().for_each(|stage| walker.command(stage)));
+            }
+        }
+    }
+
+    fn command(&mut self, command: &Command) {
+        let mut outline =
+            CommandOutline { function: self.function.clone(), concurrent: self.concurrent, ..Default::default() };
+        for redirect in &command.redirects {
+            self.word(&redirect.target);
+            let target = constant_word(&redirect.target);
+            match &redirect.operator {
+                RedirectOperator::Read => outline.reads.extend(target),
+                RedirectOperator::ReadWrite => {
+                    outline.reads.extend(target.clone());
+                    outline.writes.extend(target);
+                }
+                RedirectOperator::HereDocument { body, .. } => {
+                    body.get().into_iter().for_each(|body| self.parts(&body.parts))
+                }
+                RedirectOperator::HereString | RedirectOperator::CopyInput | RedirectOperator::CopyOutput => {}
+                _ => outline.writes.extend(target),
+            }
+        }
+        if let CommandKind::Simple(simple) = &command.kind {
+            outline.words = simple.words.iter().map(constant_word).collect();
+        }
+        if !(outline.words.is_empty() && outline.reads.is_empty() && outline.writes.is_empty()) {
+            self.found.push(outline);
+        }
+        // A stop needs no report here: the shell meets it again as soon as it starts.
+        _ = self.budget.clone().nest(|| self.budget.poll().map(|()| self.command_kind(&command.kind)));
+    }
+
+    fn command_kind(&mut self, kind: &CommandKind) {
+        match kind {
+            CommandKind::Simple(simple) => {
+                simple.assignments.iter().for_each(|assignment| self.assignment(assignment));
+                simple.words.iter().for_each(|word| self.word(word));
+            }
+            CommandKind::Group(body) | CommandKind::Subshell(body) | CommandKind::CountingFor { body, .. } => {
+                self.list(body)
+            }
+            CommandKind::If { branches, otherwise } => {
+                branches
+                    .iter()
+                    .flat_map(|(condition, body)| [condition, body])
+                    .chain(otherwise)
+                    .for_each(|list| self.list(list));
+            }
+            CommandKind::While { condition, body, .. } => {
+                [condition, body].into_iter().for_each(|list| self.list(list))
+            }
+            CommandKind::For(iteration) | CommandKind::Select(iteration) => {
+                iteration.words.iter().flatten().for_each(|word| self.word(word));
+                self.list(&iteration.body);
+            }
+            CommandKind::Case { subject, arms } => {
+                self.word(subject);
+                arms.iter().for_each(|arm| self.list(&arm.body));
+            }
+            CommandKind::Arithmetic(expression) => self.parts(&expression.parts),
+            CommandKind::Condition(condition) => self.condition(condition),
+            CommandKind::Function(function) => {
+                let outer = (self.function.replace(function.name.source.clone()), std::mem::take(&mut self.concurrent));
+                self.command(&function.body);
+                (self.function, self.concurrent) = outer;
+            }
+            CommandKind::Coprocess { body, .. } => self.concurrently(true, |walker| walker.command(body)),
+        }
+    }
+
+    fn condition(&mut self, condition: &Condition) {
+        match condition {
+            Condition::Any(operands) | Condition::All(operands) => {
+                operands.iter().for_each(|operand| self.condition(operand))
+            }
+            Condition::Not(inner) | Condition::Grouped(inner) => self.condition(inner),
+            Condition::Unary(_, word) | Condition::Glob { subject: word, .. } => self.word(word),
+            Condition::Binary(left, _, right) | Condition::Regex(left, right) => {
+                [left, right].into_iter().for_each(|word| self.word(word))
+            }
+        }
+    }
+
+    fn assignment(&mut self, assignment: &Assignment) {
+        match &assignment.value {
+            AssignedValue::Scalar(parts) => self.parts(parts),
+            AssignedValue::Array(elements) => elements.iter().for_each(|element| match element {
+                ArrayElement::Plain(word) => self.word(word),
+                ArrayElement::Keyed { value, .. } => self.parts(value),
+            }),
+        }
+    }
+
+    fn word(&mut self, word: &Word) {
+        match &word.role {
+            Role::Array(assignment) => self.assignment(assignment),
+            _ => self.parts(&word.parts),
+        }
+    }
+
+    fn parts(&mut self, parts: &[Part]) {
+        for part in parts {
+            match part {
+                Part::DoubleQuoted(inner) => self.parts(inner),
+                Part::Arithmetic(expression) => self.parts(&expression.parts),
+                Part::Command(list) => self.list(list),
+                Part::Backquoted(script) => self.script(script),
+                Part::Process { body, .. } => self.concurrently(true, |walker| walker.list(body)),
+                Part::Parameter(parameter) => {
+                    if let Operation::Fallback { word, .. } = &parameter.operation {
+                        self.parts(word);
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+fn constant_word(word: &Word) -> Option<Vec<u8>> {
+    let may_glob =
+        word.parts.iter().any(|part| matches!(part, Part::Literal(text) if text.find_byteset("*?[(").is_some()));
+    match word.role {
+        Role::Braces(_) | Role::Array(_) => None,
+        Role::Ordinary if may_glob => None,
+        _ => constant_text(&word.parts),
+    }
+}

@@ -1,0 +1,225 @@
+//! Dynamic scope with lookups that do not depend on its depth: each name has a stack of bindings.
+
+use std::sync::Arc;
+
+use hashbrown::HashTable;
+use tenantbox_command::Env;
+
+use super::{Attributes, Value, Variable};
+use crate::name::Name;
+use crate::options::Options;
+
+/// Copied on write, first the table and then the one name, so a subshell pays only for what it changes.
+#[derive(Clone, Default)]
+pub(crate) struct Variables {
+    table: Arc<HashTable<Arc<Slot>>>,
+    scopes: Arc<Vec<Scope>>,
+    /// Kept until an exported variable changes.
+    exported: Option<Env>,
+}
+
+#[derive(Clone)]
+struct Slot {
+    name: Name,
+    /// Outermost first, each with its scope's level. The global one is 0.
+    bindings: Vec<(usize, Variable)>,
+}
+
+#[derive(Clone)]
+struct Scope {
+    kind: ScopeKind,
+    names: Vec<Name>,
+    /// What `local -` saved.
+    options: Option<Options>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum ScopeKind {
+    Function,
+    /// The `name=value` words in front of a command.
+    Prefix,
+    /// The variables that the host gave for one call.
+    Call,
+}
+
+/// Which binding of a name is meant.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Where {
+    /// The one in sight, or else a new global one.
+    Visible,
+    Global,
+    /// The one in the innermost scope of this kind.
+    Innermost(ScopeKind),
+}
+
+impl Variables {
+    #[inline]
+    fn slot(&self, name: &Name) -> Option<&Slot> {
+        self.table.find(name.hash(), |slot| slot.name.as_bytes() == name.as_bytes()).map(|slot| &**slot)
+    }
+
+    #[inline]
+    fn slot_mut(&mut self, name: &Name) -> &mut Slot {
+        let table = Arc::make_mut(&mut self.table);
+        let entry = table.entry(name.hash(), |slot| slot.name.as_bytes() == name.as_bytes(), |slot| slot.name.hash());
+        let slot =
+            entry.or_insert_with(|| Arc::new(Slot { name: name.clone(), bindings: Vec::with_capacity(1) })).into_mut();
+        if slot.bindings.iter().rev().take(2).any(|(_, variable)| variable.has(Attributes::EXPORT)) {
+            self.exported = None;
+        }
+        Arc::make_mut(slot)
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, name: &Name) -> Option<&Variable> {
+        self.slot(name)?.bindings.last().map(|(_, variable)| variable)
+    }
+
+    pub(crate) fn get_at(&self, name: &Name, place: Where) -> Option<&Variable> {
+        let Some(level) = self.level(place) else { return self.get(name) };
+        let bindings = &self.slot(name)?.bindings;
+        bindings.binary_search_by_key(&level, |(level, _)| *level).ok().map(|index| &bindings[index].1)
+    }
+
+    /// The text of a plain variable that the shell itself consults, such as `IFS`.
+    #[inline]
+    pub(crate) fn text(&self, name: &Name) -> Option<&[u8]> {
+        self.get(name)?.value.as_scalar()
+    }
+
+    /// The binding, made if there is none. To change its attributes, use `change_attributes`.
+    #[inline]
+    pub(crate) fn bind(&mut self, name: &Name, place: Where) -> &mut Variable {
+        let level = self.level(place);
+        if let Some(level @ 1..) = level
+            && self.get_at(name, place).is_none()
+        {
+            Arc::make_mut(&mut self.scopes)[level - 1].names.push(name.clone());
+        }
+        let bindings = &mut self.slot_mut(name).bindings;
+        let found = match level {
+            Some(level) => bindings.binary_search_by_key(&level, |(level, _)| *level),
+            None => bindings.len().checked_sub(1).ok_or(0),
+        };
+        let index = found.unwrap_or_else(|index| {
+            bindings.insert(index, (level.unwrap_or(0), Variable::default()));
+            index
+        });
+        &mut bindings[index].1
+    }
+
+    pub(crate) fn change_attributes(&mut self, name: &Name, place: Where, add: Attributes, remove: Attributes) {
+        if add.has(Attributes::EXPORT) {
+            self.exported = None;
+        }
+        let variable = self.bind(name, place);
+        variable.attributes = variable.attributes.without(remove).with(add);
+    }
+
+    /// Sets a variable whatever its attributes say.
+    pub(crate) fn force(&mut self, name: &Name, value: Value) {
+        let variable = self.bind(name, Where::Visible);
+        variable.attributes = variable.attributes.without(Attributes::DECLARED_ONLY);
+        variable.value = value;
+    }
+
+    pub(crate) fn export(&mut self, name: &Name, place: Where, text: &[u8]) {
+        self.bind(name, place).value = Value::Scalar(text.to_vec());
+        self.change_attributes(name, place, Attributes::EXPORT, Attributes::NONE);
+    }
+
+    /// A local of the running function stays local. Any other binding goes, and uncovers the one beneath.
+    pub(crate) fn unset(&mut self, name: &Name) {
+        let local_level = self.level(Where::Innermost(ScopeKind::Function)).filter(|&level| level > 0);
+        let bindings = &mut self.slot_mut(name).bindings;
+        match bindings.pop() {
+            Some((level, _)) if Some(level) == local_level => bindings.push((level, Variable::default())),
+            _ if bindings.is_empty() => {
+                let table = Arc::make_mut(&mut self.table);
+                _ = table.find_entry(name.hash(), |slot| slot.name == *name).map(|entry| entry.remove());
+            }
+            _ => {}
+        }
+    }
+
+    fn level(&self, place: Where) -> Option<usize> {
+        match place {
+            Where::Visible => None,
+            Where::Global => Some(0),
+            Where::Innermost(kind) => {
+                Some(self.scopes.iter().rposition(|scope| scope.kind == kind).map_or(0, |index| index + 1))
+            }
+        }
+    }
+
+    /// Whether the visible binding comes from a `name=value` in front of a command.
+    pub(crate) fn is_from_prefix(&self, name: &Name) -> bool {
+        let level = self.slot(name).and_then(|slot| slot.bindings.last()).map_or(0, |(level, _)| *level);
+        level > 0 && self.scopes[level - 1].kind == ScopeKind::Prefix
+    }
+
+    pub(crate) fn push_scope(&mut self, kind: ScopeKind) {
+        Arc::make_mut(&mut self.scopes).push(Scope { kind, names: Vec::new(), options: None });
+    }
+
+    /// Returns the options that were saved in it.
+    pub(crate) fn pop_scope(&mut self) -> Option<Options> {
+        let level = self.scopes.len();
+        let scope = Arc::make_mut(&mut self.scopes).pop()?;
+        for name in &scope.names {
+            self.slot_mut(name).bindings.pop_if(|(bound_at, _)| *bound_at == level);
+        }
+        scope.options
+    }
+
+    pub(crate) fn save_options(&mut self, options: Options) {
+        if let Some(scope) = Arc::make_mut(&mut self.scopes).iter_mut().rfind(|scope| scope.kind == ScopeKind::Function)
+        {
+            scope.options.get_or_insert(options);
+        }
+    }
+
+    /// Moves a prefix binding down to the binding that it hides, so that it outlasts its command.
+    pub(crate) fn keep_prefix_binding(&mut self, name: &Name) {
+        if self.is_from_prefix(name)
+            && let Some((_, kept)) = self.slot_mut(name).bindings.pop()
+        {
+            self.force(name, kept.value);
+            self.change_attributes(name, Where::Visible, kept.attributes, Attributes::NONE);
+        }
+    }
+
+    /// The visible bindings, by name.
+    pub(crate) fn sorted(&self) -> Vec<(&Name, &Variable)> {
+        let mut all: Vec<_> =
+            self.table.iter().filter_map(|slot| Some((&slot.name, &slot.bindings.last()?.1))).collect();
+        all.sort_unstable_by_key(|(name, _)| name.as_bytes());
+        all
+    }
+
+    /// Works out the environment now, so that each clone need not.
+    pub(crate) fn settle(&mut self) {
+        self.exported();
+    }
+
+    pub(crate) fn exported(&mut self) -> &Env {
+        let table = &self.table;
+        self.exported.get_or_insert_with(|| {
+            let mut entries: Vec<_> = table.iter().filter_map(|slot| slot.exported_entry()).collect();
+            entries.sort_unstable();
+            entries.into_iter().collect()
+        })
+    }
+}
+
+impl Slot {
+    /// A local with no value leaves the exported variable beneath it in the environment.
+    fn exported_entry(&self) -> Option<(Vec<u8>, Vec<u8>)> {
+        match self.bindings.iter().rfind(|(_, variable)| !matches!(variable.value, Value::Unset))? {
+            (_, variable @ Variable { value: Value::Scalar(text), .. }) if variable.has(Attributes::EXPORT) => {
+                Some((self.name.as_bytes().to_vec(), text.clone()))
+            }
+            _ => None,
+        }
+    }
+}
