@@ -10,6 +10,8 @@ pub use od::od;
 use tenantbox_format::size::{self, SizeError};
 pub use xxd::xxd;
 
+use crate::transfer::little_endian;
+
 /// ASCII's names for the bytes up to 31.
 const CONTROL_NAMES: [&str; 32] = [
     "nul", "soh", "stx", "etx", "eot", "enq", "ack", "bel", "bs", "ht", "lf", "vt", "ff", "cr", "so", "si", "dle",
@@ -34,14 +36,9 @@ fn c_spelling(byte: u8) -> [u8; 3] {
     }
 }
 
-/// Up to eight bytes, the least significant first.
-fn unsigned(bytes: &[u8]) -> u64 {
-    bytes.iter().rfold(0, |value, &byte| value << 8 | u64::from(byte))
-}
-
 fn signed(bytes: &[u8]) -> i64 {
     let unused_bits = 64 - 8 * bytes.len();
-    (unsigned(bytes) << unused_bits) as i64 >> unused_bits
+    (little_endian(bytes) << unused_bits) as i64 >> unused_bits
 }
 
 /// A count of bytes as C writes it (`0x10`, `020`), or in decimal with a unit (`4k`).

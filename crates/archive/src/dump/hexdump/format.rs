@@ -4,8 +4,9 @@ use bstr::ByteSlice;
 use tenantbox_command::{Budget, Context, Error, Result};
 use tenantbox_format::number::{Directive, Spec};
 
-use crate::dump::{CONTROL_NAMES, c_spelling, is_printable, printable_or_dot, signed, unsigned};
+use crate::dump::{CONTROL_NAMES, c_spelling, is_printable, printable_or_dot, signed};
 use crate::parse_integer;
+use crate::transfer::little_endian;
 
 pub struct Formats {
     formats: Vec<Vec<Unit>>,
@@ -118,11 +119,11 @@ impl Field {
         match self.conversion {
             Conversion::Offset(letter) | Conversion::EndOffset(letter) => spec.write_unsigned(text, letter, offset),
             Conversion::Signed => spec.write_signed(text, signed(bytes)),
-            Conversion::Unsigned(letter) => spec.write_unsigned(text, letter, unsigned(bytes)),
+            Conversion::Unsigned(letter) => spec.write_unsigned(text, letter, little_endian(bytes)),
             Conversion::Float(letter) if self.size == 4 => {
-                spec.write_float(text, letter, f32::from_bits(unsigned(bytes) as u32).into());
+                spec.write_float(text, letter, f32::from_bits(little_endian(bytes) as u32).into());
             }
-            Conversion::Float(letter) => spec.write_float(text, letter, f64::from_bits(unsigned(bytes))),
+            Conversion::Float(letter) => spec.write_float(text, letter, f64::from_bits(little_endian(bytes))),
             Conversion::Text => spec.write_bytes(text, &bytes[..bytes.find_byte(0).unwrap_or(bytes.len())]),
             Conversion::Printable => spec.write_bytes(text, &[printable_or_dot(first)]),
             Conversion::Escaped if !is_printable(first) => spec.write_bytes(text, c_spelling(first).trim_ascii()),

@@ -6,8 +6,9 @@ use bstr::ByteSlice;
 use tenantbox_command::{Error, Result, quote};
 use tenantbox_format::number::Spec;
 
-use crate::dump::{CONTROL_NAMES, c_spelling, signed, unsigned};
+use crate::dump::{CONTROL_NAMES, c_spelling, signed};
 use crate::parse_integer;
+use crate::transfer::little_endian;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Notation {
@@ -83,7 +84,7 @@ impl Type {
         if is_big_endian {
             ordered.reverse();
         }
-        let value = unsigned(ordered);
+        let value = little_endian(ordered);
         let digits = |bits: usize| {
             let digit = move |place: usize| b"0123456789abcdef"[(value >> (place * bits)) as usize & ((1 << bits) - 1)];
             (0..self.width()).rev().map(digit)

@@ -1,0 +1,74 @@
+//! The start that `unzip` and `zipinfo` share: finding the archive, and picking entries from it.
+
+use bstr::ByteSlice;
+use tenantbox_command::{Args, Context, Error, OpenOptions, Result, Status};
+
+use super::directory::Archive;
+use super::entry::Entry;
+use super::{Filter, Patterns};
+
+const NO_ARCHIVE: Status = 9;
+pub const NO_MATCH: Status = 11;
+
+pub struct Opened<'a> {
+    pub path: String,
+    pub archive: Archive,
+    /// The entries that the command line picks.
+    pub picked: Vec<Entry>,
+    filter: Filter<'a>,
+}
+
+impl<'a> Opened<'a> {
+    pub fn new(context: &mut Context, args: &Args<'a>, has_heading: bool) -> Result<Self> {
+        let (&given, patterns) = args.operands.split_first().ok_or_else(|| Error::usage("missing archive"))?;
+        let open = |suffix: &str| {
+            let path = [given, suffix.as_bytes()].concat();
+            context.process.stat(&path).ok().filter(|file| !file.is_dir())?;
+            Some((path.as_bstr().to_string(), context.open_reader(&path, OpenOptions::READ).ok()?))
+        };
+        let (name, given) = (context.name(), given.as_bstr());
+        let Some((path, reader)) = ["", ".zip", ".ZIP"].into_iter().find_map(open) else {
+            context.warn(format_args!(" cannot find or open {given}, {given}.zip or {given}.ZIP."));
+            return Err(Error::Exit(NO_ARCHIVE));
+        };
+        if has_heading {
+            writeln!(context.stdout, "Archive:  {path}")?;
+        }
+        let Some(archive) = Archive::read(reader, context.budget)? else {
+            let (label, indent) =
+                (if has_heading { String::new() } else { format!("[{path}]\n") }, " ".repeat(name.len() + 3));
+            let text = format!(
+                "{label}  End-of-central-directory signature not found.  Either this file is not\n  \
+                 a zipfile, or it constitutes one disk of a multi-part archive.  In the\n  \
+                 latter case the central directory and zipfile comment will be found on\n  \
+                 the last disk(s) of this archive.\n\
+                 {name}:  cannot find zipfile directory in one of {given} or\n\
+                 {indent}{given}.zip, and cannot find {given}.ZIP, period.\n"
+            );
+            context.write_stderr(text.as_bytes());
+            return Err(Error::Exit(NO_ARCHIVE));
+        };
+        let mut filter = Filter {
+            included: Patterns::new(patterns.iter().copied(), args.has("-C")),
+            excluded: Patterns::new(args.values("-x"), args.has("-C")),
+        };
+        let mut picked = Vec::new();
+        for entry in &archive.entries {
+            picked.extend(filter.takes(&entry.name, context.budget)?.then(|| entry.clone()));
+        }
+        Ok(Self { path, archive, picked, filter })
+    }
+
+    /// The lines that name each pattern that matched nothing, and the status that they and the pick call for.
+    pub fn cautions(&self) -> (String, Status) {
+        let lines = |patterns: &Patterns, what: &str| -> String {
+            patterns
+                .unmatched()
+                .map(|pattern| format!("caution: {what} not matched:  {}\n", pattern.as_bstr()))
+                .collect()
+        };
+        let missed = lines(&self.filter.included, "filename");
+        let status = if missed.is_empty() && !self.picked.is_empty() { 0 } else { NO_MATCH };
+        (missed + &lines(&self.filter.excluded, "excluded filename"), status)
+    }
+}
