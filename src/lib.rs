@@ -1,1 +1,24 @@
 //! The Node.js addon: homes, sessions, and the guard, redaction and audit on the path of every call.
+//!
+//! A [`home`] is a handle on one tenant's volume, with the host's options. A [`session`] runs its calls in order on
+//! [`workers`]. Each call passes the [`guard`], has its output [`redact`]ed, and is stored together with its [`audit`]
+//! record before it returns. Only [`binding`] knows N-API.
+
+mod audit;
+mod binding;
+mod diagnostics;
+mod error;
+mod file_methods;
+mod gate;
+mod guard;
+mod home;
+mod input;
+mod programs;
+mod redact;
+mod session;
+mod sync;
+mod workers;
+
+#[global_allocator]
+static ALLOCATOR: tenantbox_budget::CountingAllocator<mimalloc::MiMalloc> =
+    tenantbox_budget::CountingAllocator(mimalloc::MiMalloc);

@@ -1,0 +1,179 @@
+//! The one way from worker threads back to an event loop.
+//!
+//! JavaScript numbers each request and keeps its promise. Every event is posted under that number through a single
+//! thread-safe function, so events keep their order, and a call does not pay for making one of its own.
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, Mutex};
+
+use napi::bindgen_prelude::{FnArgs, Function, ToNapiValue};
+use napi::threadsafe_function::{ThreadsafeFunction, ThreadsafeFunctionCallMode, UnknownReturnValue};
+use napi::{Env, Status, sys};
+use serde::Serialize;
+use tenantbox_budget::{Interrupt, Sender};
+
+use crate::error::{Code, Error, Reply, Result};
+use crate::session::{Channel, Host, Invocation, Request};
+use crate::sync::lock;
+
+/// The request's number, the kind of event, and what it carries.
+pub type Event = FnArgs<(u32, &'static str, Payload)>;
+/// Weak: JavaScript keeps the event loop alive while it has requests pending.
+type Dispatch = ThreadsafeFunction<Event, UnknownReturnValue, Event, Status, false, true>;
+
+/// Makes a JavaScript value once it is on the event loop.
+pub struct Payload(Box<dyn FnOnce(Env) -> napi::Result<sys::napi_value> + Send>);
+
+impl Payload {
+    /// Plain data. It is made as late as possible.
+    fn data<T: Serialize>(make: impl FnOnce() -> T + Send + 'static) -> Self {
+        Self(Box::new(move |env| Ok(napi::JsValue::raw(&env.to_js_value(&make())?))))
+    }
+
+    fn handle(handle: impl ToNapiValue + Send + 'static) -> Self {
+        Self(Box::new(move |env| Ok(napi::JsValue::raw(&handle.into_unknown(&env)?))))
+    }
+}
+
+#[expect(unsafe_code, reason = "the conversion is declared unsafe")]
+impl ToNapiValue for Payload {
+    unsafe fn to_napi_value(env: sys::napi_env, payload: Self) -> napi::Result<sys::napi_value> {
+        // Conversion fails while a worker thread is being terminated, where an error would become an uncaught one.
+        // SAFETY: the caller vouches for `env`.
+        payload.0(Env::from_raw(env)).or_else(|_| unsafe { <()>::to_napi_value(env, ()) })
+    }
+}
+
+pub struct Port {
+    dispatch: Dispatch,
+    scripts: Mutex<HashMap<u32, Interrupt>>,
+    commands: Mutex<HashMap<u32, Sender<Request>>>,
+    commands_started: AtomicU32,
+}
+
+impl Port {
+    pub fn new(env: &Env, dispatch: Function<(), UnknownReturnValue>) -> napi::Result<Arc<Self>> {
+        let builder = dispatch.build_threadsafe_function::<Event>().weak::<true>();
+        let port = Arc::new(Self {
+            dispatch: builder.build_callback(|context| Ok(context.value))?,
+            scripts: Mutex::default(),
+            commands: Mutex::default(),
+            commands_started: AtomicU32::new(0),
+        });
+        // When a worker thread ends, nobody is left to hear from its scripts.
+        env.add_env_cleanup_hook(port.clone(), |port| lock(&port.scripts).values().for_each(Interrupt::abort))?;
+        Ok(port)
+    }
+
+    fn post(&self, request: u32, kind: &'static str, payload: Payload) {
+        self.dispatch.call((request, kind, payload).into(), ThreadsafeFunctionCallMode::NonBlocking);
+    }
+
+    /// Settles the request with plain data.
+    pub fn reply<T: Serialize + Send + 'static>(self: &Arc<Self>, request: u32) -> Reply<T> {
+        let promise = Promise { port: Some(self.clone()), request };
+        Box::new(move |outcome| promise.settle(outcome.map(|value| Payload::data(|| value))))
+    }
+
+    pub fn settle_with_handle(self: &Arc<Self>, request: u32, handle: Result<impl ToNapiValue + Send + 'static>) {
+        Promise { port: Some(self.clone()), request }.settle(handle.map(Payload::handle));
+    }
+
+    /// Registers a script, which can be aborted until the returned host is dropped.
+    pub fn host(self: &Arc<Self>, request: u32, interrupt: &Interrupt) -> Arc<dyn Host> {
+        lock(&self.scripts).insert(request, interrupt.clone());
+        Arc::new(ScriptHost { port: self.clone(), request, unsent: Arc::default() })
+    }
+
+    pub fn abort(&self, request: u32) {
+        if let Some(interrupt) = lock(&self.scripts).get(&request) {
+            interrupt.abort();
+        }
+    }
+
+    /// If the command has ended, the request is dropped, which rejects it.
+    pub fn send_to_command(&self, number: u32, request: Request) {
+        let sender = lock(&self.commands).get(&number).cloned();
+        if let Some(sender) = sender {
+            _ = sender.send(request);
+        }
+    }
+}
+
+/// Settles a request exactly once, even if it is dropped unanswered.
+struct Promise {
+    port: Option<Arc<Port>>,
+    request: u32,
+}
+
+impl Promise {
+    fn settle(mut self, outcome: Result<Payload>) {
+        self.post(outcome);
+    }
+
+    fn post(&mut self, outcome: Result<Payload>) {
+        match (self.port.take(), outcome) {
+            (Some(port), Ok(payload)) => port.post(self.request, "resolve", payload),
+            (Some(port), Err(error)) => port.post(self.request, "reject", Payload::data(|| error)),
+            (None, _) => {}
+        }
+    }
+}
+
+impl Drop for Promise {
+    fn drop(&mut self) {
+        if self.port.is_some() {
+            self.post(Err(Error::new(Code::Closed, "The command has ended. Use ctx only until its callback returns.")));
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Chunk {
+    stream: Channel,
+    text: String,
+}
+
+struct ScriptHost {
+    port: Arc<Port>,
+    request: u32,
+    /// Output gathers here until the event loop takes it, so that a million small writes are not a million events.
+    unsent: Arc<Mutex<Vec<Chunk>>>,
+}
+
+impl Host for ScriptHost {
+    fn output(&self, stream: Channel, text: &str) {
+        let mut unsent = lock(&self.unsent);
+        let is_first = unsent.is_empty();
+        match unsent.last_mut() {
+            Some(last) if last.stream == stream => last.text.push_str(text),
+            _ => unsent.push(Chunk { stream, text: text.into() }),
+        }
+        drop(unsent);
+        if is_first {
+            let unsent = self.unsent.clone();
+            self.port.post(self.request, "output", Payload::data(move || std::mem::take(&mut *lock(&unsent))));
+        }
+    }
+
+    fn start_command(&self, invocation: Invocation) -> u32 {
+        let number = self.port.commands_started.fetch_add(1, Ordering::Relaxed);
+        lock(&self.port.commands).insert(number, invocation.requests.clone());
+        self.port.post(self.request, "startCommand", Payload::data(move || (number, invocation)));
+        number
+    }
+
+    fn end_command(&self, number: u32, has_answered: bool) {
+        lock(&self.port.commands).remove(&number);
+        if !has_answered {
+            self.port.post(self.request, "stopCommand", Payload::data(move || number));
+        }
+    }
+}
+
+impl Drop for ScriptHost {
+    fn drop(&mut self) {
+        lock(&self.port.scripts).remove(&self.request);
+    }
+}

@@ -1,0 +1,80 @@
+//! What the host sees as a `SandboxError`.
+
+use std::fmt::Display;
+use std::path::Path;
+
+use bstr::ByteSlice;
+use serde::Serialize;
+use tenantbox_fs::{Errno, VolumeError};
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Takes the outcome of work that ends on another thread.
+pub type Reply<T> = Box<dyn FnOnce(Result<T>) + Send>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Code {
+    InvalidArgument,
+    Blocked,
+    NotFound,
+    PermissionDenied,
+    TooLarge,
+    QuotaExceeded,
+    Closed,
+    VolumeLocked,
+    VolumeCorrupt,
+    VolumeTooNew,
+    Unsupported,
+    ResourceLimit,
+}
+
+/// The message names the cause, and the cure where there is one.
+#[derive(Clone, Debug, Serialize, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    pub code: Code,
+    pub message: String,
+}
+
+impl Error {
+    pub fn new(code: Code, message: impl Display) -> Self {
+        Self { code, message: message.to_string() }
+    }
+
+    pub fn invalid(message: impl Display) -> Self {
+        Self::new(Code::InvalidArgument, message)
+    }
+
+    /// A failure on a path inside the sandbox.
+    pub fn file(path: &[u8], errno: Errno) -> Self {
+        let (code, cure) = match errno {
+            Errno::NotFound | Errno::NotDirectory => (Code::NotFound, "Check the path with listFiles."),
+            Errno::PermissionDenied | Errno::NotPermitted | Errno::ReadOnly => {
+                (Code::PermissionDenied, "Check its mode. Only /workspace, /tmp and /home/user are writable.")
+            }
+            Errno::NoSpace => (Code::QuotaExceeded, "Remove some files, or raise sandbox.limits.volumeBytes."),
+            Errno::FileTooLarge => (Code::TooLarge, "Split the file."),
+            Errno::Io => (Code::VolumeCorrupt, "Check the disk that holds the volume."),
+            _ => (Code::InvalidArgument, "Give the path of a regular file."),
+        };
+        Self::new(code, format_args!("{}: {errno}. {cure}", path.as_bstr()))
+    }
+
+    /// A failure of the volume stored at `path` on the host.
+    pub fn volume(path: &Path, error: VolumeError) -> Self {
+        let (code, cure) = match &error {
+            VolumeError::Locked => (Code::VolumeLocked, "Close it there, or route this tenant to that process."),
+            VolumeError::Foreign => (Code::VolumeCorrupt, "Move it away, or choose another volumePath."),
+            VolumeError::Corrupt(_) | VolumeError::Database(_) => (Code::VolumeCorrupt, "Restore it from a backup."),
+            VolumeError::TooNew { .. } => (Code::VolumeTooNew, "Upgrade tenantbox."),
+            VolumeError::DiskFull => (Code::QuotaExceeded, "Free some space on that disk."),
+            VolumeError::Closed => (Code::Closed, "Call createTenantHome again."),
+            VolumeError::Io(cause) if cause.kind() == std::io::ErrorKind::PermissionDenied => {
+                (Code::PermissionDenied, "Choose a dataDir or volumePath that this process can write.")
+            }
+            VolumeError::Io(_) => (Code::InvalidArgument, "Check dataDir or volumePath."),
+        };
+        Self::new(code, format_args!("{}: {error}. {cure}", path.display()))
+    }
+}

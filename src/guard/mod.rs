@@ -1,0 +1,121 @@
+//! Guardrails. They judge what a script does, not how it is spelled, at three points: the parsed script before it
+//! starts, each command once its arguments are expanded, and each access to a file.
+
+mod commands;
+mod fork_bomb;
+mod paths;
+mod script;
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use bstr::ByteSlice;
+use serde::Serialize;
+use tenantbox_budget::{Budget, Stop};
+use tenantbox_command::CommandGuard;
+use tenantbox_fs::{self as fs, Errno, Files, Protection, TreeChange};
+
+use crate::file_methods;
+use crate::home::Sandbox;
+use crate::redact::MARKER;
+
+#[derive(Clone, Copy, Debug, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Category {
+    Destructive,
+    Credential,
+}
+
+/// A refusal. The reason is for a model, and says what to do instead.
+#[derive(Clone, Debug, Serialize)]
+pub struct Blocked {
+    pub category: Category,
+    pub reason: String,
+}
+
+type Check = Result<(), Blocked>;
+
+impl Blocked {
+    fn destructive(reason: impl fmt::Display) -> Self {
+        Self { category: Category::Destructive, reason: reason.to_string() }
+    }
+
+    fn credential(reason: impl fmt::Display) -> Self {
+        Self { category: Category::Credential, reason: reason.to_string() }
+    }
+
+    fn protected_read(path: &[u8]) -> Self {
+        let advice = "Work without its content, or ask the user for what you need.";
+        Self::credential(format_args!("{} holds credentials and cannot be read. {advice}", path.as_bstr()))
+    }
+}
+
+/// The first refusal in a call.
+pub type Verdict = Arc<OnceLock<Blocked>>;
+
+pub struct Guard {
+    pub sandbox: Arc<Sandbox>,
+    pub verdict: Verdict,
+    /// The script to stop at a refusal. A file method has none.
+    pub budget: Option<Budget>,
+}
+
+impl Guard {
+    /// A model that rewrites a file from what it was shown would lose the secrets in it, which it saw as the marker.
+    pub fn check_rewrite(&self, files: &Files, path: &[u8], content: &[u8]) -> Result<(), Stop> {
+        let count_markers = |text: &[u8]| text.find_iter(MARKER).count();
+        let Sandbox { redactor, limits, .. } = &*self.sandbox;
+        if !redactor.has_secrets() || count_markers(content) == 0 || paths::is_protected(path) {
+            return Ok(());
+        }
+        let most_bytes = limits.read_file_bytes.max(limits.write_file_bytes);
+        let old = file_methods::read(files, path, most_bytes).unwrap_or_default();
+        if !redactor.finds_secret(&old) || count_markers(content) <= count_markers(&old) {
+            return Ok(());
+        }
+        let advice = "Change only the other lines, for example with sed -i.";
+        let path = path.as_bstr();
+        self.enforce(Err(Blocked::credential(format_args!(
+            "{path} holds a secret, which this write would replace with {MARKER}. {advice}"
+        ))))
+    }
+
+    fn enforce(&self, check: Check) -> Result<(), Stop> {
+        let Err(Blocked { category, reason }) = check else { return Ok(()) };
+        self.verdict.get_or_init(|| Blocked { category, reason: self.sandbox.redactor.text(reason) });
+        Err(self.budget.as_ref().map_or(Stop::Blocked, |budget| budget.stop(Stop::Blocked)))
+    }
+
+    fn is_custom(&self, name: &[u8]) -> bool {
+        self.sandbox.custom_commands.iter().any(|custom| custom.as_bytes() == name)
+    }
+}
+
+impl CommandGuard for Guard {
+    fn check(&self, argv: &[Vec<u8>], files: &Files) -> Result<(), Stop> {
+        if !argv.first().is_some_and(|name| commands::is_watched(name) && !self.is_custom(name)) {
+            return Ok(());
+        }
+        let words: Vec<_> = argv.iter().map(|word| Some(&word[..])).collect();
+        let words = commands::skip_wrappers(&words);
+        self.enforce(commands::check(words, Some(files.cwd())).and_then(|()| commands::check_power(words)))
+    }
+}
+
+impl fs::Guard for Guard {
+    fn protection(&self, path: &[u8]) -> Protection {
+        if paths::is_protected(path) { Protection::Protected } else { Protection::Unlisted }
+    }
+
+    fn block_read(&self, path: &[u8]) {
+        _ = self.enforce(Err(Blocked::protected_read(path)));
+    }
+
+    fn check_device_write(&self, path: &[u8]) -> fs::Result<()> {
+        self.enforce(paths::check_device_write(path)).map_err(|_| Errno::PermissionDenied)
+    }
+
+    fn check_tree_change(&self, path: &[u8], change: TreeChange) -> fs::Result<()> {
+        self.enforce(paths::check_tree_change(path, change)).map_err(|_| Errno::PermissionDenied)
+    }
+}

@@ -1,0 +1,145 @@
+//! A handle on one tenant: its volume, under one set of the host's options.
+
+mod options;
+mod tenant;
+mod volume;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use serde::Serialize;
+use tenantbox_budget::Interrupt;
+use tenantbox_fs::{Mounts, Programs};
+
+pub use self::options::{HomeOptions, Limits, Sandbox};
+use self::tenant::Lease;
+pub use self::tenant::Tenant;
+use crate::audit::{self, Filter, Record, Verification};
+use crate::diagnostics::contain;
+use crate::error::{Code, Error, Reply, Result};
+use crate::gate::{Gate, Pass};
+use crate::programs;
+use crate::session::SharedSession;
+use crate::sync::lock;
+use crate::workers::{self, Lane};
+
+pub struct Home {
+    pub sandbox: Arc<Sandbox>,
+    lease: Lease,
+    programs: Programs,
+    gate: Arc<Gate>,
+    /// For the host's own access to the volume and the audit.
+    lane: Lane,
+    /// Each open session, and how many handles it has. Held here, a session outlives a handle that was only forgotten.
+    sessions: Mutex<HashMap<String, (Arc<SharedSession>, usize)>>,
+}
+
+/// What a model should be told about the sandbox.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Description {
+    has_shell: bool,
+    has_secrets: bool,
+    limits: Limits,
+}
+
+impl Home {
+    pub fn open(options: HomeOptions, reply: Reply<Arc<Self>>) {
+        workers::spawn(move || {
+            let redactor = options.sandbox.redactor.clone();
+            reply(contain(|| Self::open_now(options)).map_err(|error| redactor.error(error)));
+        });
+    }
+
+    fn open_now(options: HomeOptions) -> Result<Arc<Self>> {
+        let _span = tracing::info_span!("open", tenant = options.tenant_id).entered();
+        let home = Self {
+            lease: Lease::take(&options.tenant_id, options.volume_path.as_deref())?,
+            programs: programs::files(&options.sandbox.custom_commands),
+            sandbox: Arc::new(options.sandbox),
+            gate: Arc::default(),
+            lane: Lane::default(),
+            sessions: Mutex::default(),
+        };
+        home.seed(options.workspace_files)?;
+        Ok(Arc::new(home))
+    }
+
+    pub fn tenant(&self) -> &Tenant {
+        &self.lease.tenant
+    }
+
+    pub fn describe(&self) -> Description {
+        let Sandbox { has_shell, limits, ref redactor, .. } = *self.sandbox;
+        Description { has_shell, has_secrets: redactor.has_secrets(), limits }
+    }
+
+    /// A fresh tree around the tenant's `/workspace`.
+    pub fn mount(&self) -> Mounts {
+        Mounts::new(&self.tenant().volume, &self.programs, self.sandbox.quotas())
+    }
+
+    pub fn admit(&self, interrupt: &Interrupt) -> Result<Pass> {
+        self.gate.enter(interrupt).ok_or_else(closed)
+    }
+
+    pub fn hold_session(&self, id: &str) -> Result<()> {
+        let _pass = self.admit(&Interrupt::default())?;
+        let mut sessions = lock(&self.sessions);
+        sessions.entry(id.into()).or_insert_with(|| (self.tenant().sessions.get(id.into()), 0)).1 += 1;
+        Ok(())
+    }
+
+    pub fn session(&self, id: &str) -> Result<Arc<SharedSession>> {
+        lock(&self.sessions).get(id).map(|(session, _)| session.clone()).ok_or_else(closed)
+    }
+
+    pub fn release_session(&self, id: &str) {
+        let mut sessions = lock(&self.sessions);
+        let Some((_, handles)) = sessions.get_mut(id) else { return };
+        *handles -= 1;
+        if *handles == 0 {
+            sessions.remove(id);
+        }
+    }
+
+    pub fn list_audit(self: &Arc<Self>, filter: Filter, reply: Reply<Vec<Record>>) {
+        self.run(reply, move |home| {
+            audit::list(&home.tenant().volume, &filter).map_err(|error| home.tenant().failed(error))
+        });
+    }
+
+    pub fn verify_audit(self: &Arc<Self>, earlier_head: Option<String>, reply: Reply<Verification>) {
+        self.run(reply, move |home| {
+            audit::verify(&home.tenant().volume, earlier_head.as_deref()).map_err(|error| home.tenant().failed(error))
+        });
+    }
+
+    pub fn close(self: &Arc<Self>, reply: Reply<()>) {
+        self.gate.shut();
+        let home = self.clone();
+        workers::spawn(move || {
+            reply(contain(|| {
+                home.gate.drain();
+                lock(&home.sessions).clear();
+                home.lease.release()
+            }));
+        });
+    }
+
+    fn run<T: 'static>(self: &Arc<Self>, reply: Reply<T>, work: impl FnOnce(&Self) -> Result<T> + Send + 'static) {
+        let pass = match self.admit(&Interrupt::default()) {
+            Ok(pass) => pass,
+            Err(error) => return reply(Err(error)),
+        };
+        let home = self.clone();
+        self.lane.push(move || {
+            reply(contain(|| work(&home)));
+            drop(pass);
+        });
+    }
+}
+
+fn closed() -> Error {
+    Error::new(Code::Closed, "This home is closed. Call createTenantHome again.")
+}

@@ -1,0 +1,193 @@
+//! Runs one script: guard, shell, redaction, commit.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+use tenantbox_budget::{self as budget, Budget, Interrupt, Stop};
+use tenantbox_command::{Env, Process, Status, System};
+use tenantbox_fs::Files;
+use tenantbox_shell::State;
+
+use super::call::Call;
+use super::custom::{self, Invocation};
+use super::output::{Capture, Channel, Output};
+use super::state::SessionState;
+use crate::audit::{Change, Entry};
+use crate::diagnostics::describe_panic;
+use crate::error::{Error, Result};
+use crate::file_methods;
+use crate::guard::{Blocked, Guard, Verdict};
+use crate::input::{Input, Value};
+
+/// The side that made the call. Its methods are called on the call's thread, and must not wait.
+pub trait Host: Send + Sync {
+    fn output(&self, channel: Channel, text: &str);
+
+    /// Starts a custom command, and returns a number for it.
+    fn start_command(&self, invocation: Invocation) -> u32;
+
+    /// Follows each start. The command may not have answered, if its script was stopped.
+    fn end_command(&self, number: u32, has_answered: bool);
+}
+
+/// A script, and what holds for its run alone.
+pub struct Script {
+    pub text: Vec<u8>,
+    pub cwd: Option<Vec<u8>>,
+    pub env: Env,
+    pub stdin: Option<Vec<u8>>,
+}
+
+impl Script {
+    pub fn read(command: Input, cwd: Input, env: Input, stdin: Input) -> Result<Self> {
+        Ok(Self {
+            text: command.text()?.into_bytes(),
+            cwd: cwd.optional(Input::path)?.as_deref().map(file_methods::absolute),
+            env: env.extend_env(Env::default())?,
+            stdin: stdin.optional(Input::bytes)?,
+        })
+    }
+
+    /// Moves `files` and `state` to the directory that was asked for.
+    pub fn enter_cwd(&self, files: &mut Files, state: &mut State) -> Result<()> {
+        if let Some(cwd) = &self.cwd {
+            files.chdir(cwd).map_err(|errno| Error::file(&[b"cwd ", &cwd[..]].concat(), errno))?;
+            state.set_cwd(files.cwd());
+        }
+        Ok(())
+    }
+}
+
+pub struct BashOptions {
+    script: Script,
+    timeout_ms: Option<u64>,
+    streams_output: bool,
+}
+
+impl BashOptions {
+    pub fn read(command: Input, options: Input) -> Result<Self> {
+        let [cwd, env, stdin, timeout, _, on_output] =
+            options.fields(["cwd", "env", "stdin", "timeoutMs", "signal", "onOutput"])?;
+        Ok(Self {
+            script: Script::read(command, cwd, env, stdin)?,
+            timeout_ms: timeout.optional(Input::positive)?,
+            streams_output: match on_output.value {
+                Value::Missing => false,
+                Value::Other("a function") => true,
+                _ => return Err(on_output.must_be("a function")),
+            },
+        })
+    }
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct BashResult {
+    stdout: String,
+    stderr: String,
+    exit_code: Status,
+    duration_ms: f64,
+    truncated: bool,
+    timed_out: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    blocked: Option<Blocked>,
+    changes: Vec<Change>,
+}
+
+pub fn run(
+    call: &Arc<Call>,
+    session: &mut SessionState,
+    options: BashOptions,
+    interrupt: Interrupt,
+    host: Arc<dyn Host>,
+) -> Result<BashResult> {
+    let started = Instant::now();
+    let BashOptions { mut script, timeout_ms, streams_output } = options;
+    let sandbox = &call.home.sandbox;
+    let entry = call.entry("bash", &script.text);
+    let limits = budget::Limits {
+        timeout: Duration::from_millis(timeout_ms.unwrap_or(sandbox.limits.timeout_ms)),
+        memory_bytes: usize::try_from(sandbox.limits.memory_bytes).unwrap_or(usize::MAX),
+    };
+    let capture = Capture::new(sandbox.limits.output_bytes, &sandbox.redactor, streams_output.then_some(&host));
+    let descriptors = capture.descriptors(script.stdin.take());
+    let verdict = Verdict::default();
+    let registry = custom::registry(call, &verdict, &host);
+    let has_own_cwd = script.cwd.is_some();
+
+    let (ended, stop) = budget::run(limits, interrupt, {
+        let (call, verdict, mut state) = (call.clone(), verdict.clone(), session.shell.clone());
+        move |budget: Budget| {
+            let guard = call.guard(&verdict, Some(&budget));
+            let mut files = call.files(guard.clone());
+            // If it is gone, the shell starts in /workspace.
+            _ = files.chdir(state.cwd());
+            script.enter_cwd(&mut files, &mut state)?;
+            let system = System::new(budget, registry, guard.clone());
+            Ok::<_, Error>(run_guarded(
+                &guard,
+                &script.text,
+                state,
+                Process { system, files, env: script.env, descriptors },
+            ))
+        }
+    });
+    let mut exit_code = stop.map(Stop::exit_status);
+    if let Some((status, mut state)) = ended.transpose()? {
+        if has_own_cwd {
+            state.set_cwd(session.shell.cwd());
+        }
+        session.shell = state;
+        exit_code.get_or_insert(status);
+    }
+    let exit_code = exit_code.unwrap_or(Stop::Panicked.exit_status());
+    let blocked = verdict.get().filter(|_| stop == Some(Stop::Blocked)).cloned();
+    let Output { stdout, stderr, truncated } = capture.finish(stop.map(|stop| explain(stop, limits, blocked.as_ref())));
+
+    let duration_ms = milliseconds_since(started);
+    tracing::debug!(exit_code, ?stop, "script ended");
+    if let Some(blocked) = &blocked {
+        call.record_block(entry.subject.as_bytes(), blocked);
+    }
+    call.record(Entry {
+        exit_code: Some(exit_code),
+        duration_ms: Some(duration_ms),
+        changes: Some(Vec::new()),
+        ..entry
+    });
+    let changes = commit(call, session)?;
+    let timed_out = stop == Some(Stop::TimedOut);
+    Ok(BashResult { stdout, stderr, exit_code, duration_ms, truncated, timed_out, blocked, changes })
+}
+
+pub fn run_guarded(guard: &Guard, script: &[u8], state: State, process: Process) -> (Status, State) {
+    match guard.check_script(script, &process.files, process.budget()) {
+        Ok(()) => tenantbox_shell::run(script, state, process),
+        Err(stop) => (stop.exit_status(), state),
+    }
+}
+
+pub fn milliseconds_since(start: Instant) -> f64 {
+    start.elapsed().as_micros() as f64 / 1000.0
+}
+
+fn commit(call: &Call, session: &mut SessionState) -> Result<Vec<Change>> {
+    let durable = session.durable();
+    let is_stored = durable == session.stored;
+    let changes = call.commit(|database| if is_stored { Ok(()) } else { durable.store(database, &call.session_id) })?;
+    session.stored = durable;
+    Ok(changes)
+}
+
+fn explain(stop: Stop, limits: budget::Limits, blocked: Option<&Blocked>) -> String {
+    match (stop, blocked) {
+        (_, Some(blocked)) => format!("blocked: {}", blocked.reason),
+        (Stop::TimedOut, _) => format!("timed out after {} s", limits.timeout.as_secs_f64()),
+        (Stop::OutOfMemory, _) => {
+            format!("out of memory: a call may use {} MiB", limits.memory_bytes.div_ceil(1 << 20))
+        }
+        (Stop::Panicked, _) => describe_panic(),
+        _ => stop.to_string(),
+    }
+}

@@ -1,0 +1,128 @@
+//! One call: its guarded view of the files, the records that it leaves, and the commit that stores both.
+
+use std::rc::Rc;
+use std::sync::{Arc, Mutex};
+
+use bstr::ByteSlice;
+use rusqlite::Connection;
+use serde::Serialize;
+use tenantbox_budget::Budget;
+use tenantbox_fs::{self as fs, Files, Mounts};
+
+use crate::audit::{self, Change, Entry};
+use crate::error::{Code, Error, Result};
+use crate::file_methods::{self, Content, FileEntry, Listing};
+use crate::guard::{Blocked, Guard, Verdict};
+use crate::home::Home;
+use crate::redact::Redactor;
+use crate::sync::lock;
+
+/// Paths are absolute.
+pub enum FileRequest {
+    Read { path: Vec<u8>, as_text: bool },
+    Write { path: Vec<u8>, content: Vec<u8> },
+    List(Listing),
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum FileResponse {
+    Read(Content),
+    Written,
+    Listed(Vec<FileEntry>),
+}
+
+pub struct Call {
+    pub home: Arc<Home>,
+    pub session_id: Arc<str>,
+    mounts: Mounts,
+    changes: fs::Call,
+    entries: Mutex<Vec<Entry>>,
+}
+
+impl Call {
+    pub fn new(home: Arc<Home>, session_id: Arc<str>, mounts: Mounts) -> Self {
+        Self { home, session_id, mounts, changes: fs::Call::default(), entries: Mutex::default() }
+    }
+
+    pub fn guard(&self, verdict: &Verdict, budget: Option<&Budget>) -> Rc<Guard> {
+        Rc::new(Guard { sandbox: self.home.sandbox.clone(), verdict: verdict.clone(), budget: budget.cloned() })
+    }
+
+    pub fn files(&self, guard: Rc<Guard>) -> Files {
+        Files::new(&self.mounts, &self.changes, Some(guard))
+    }
+
+    /// `redactor` is for what comes back. The audit is always redacted.
+    pub fn access_files(&self, request: FileRequest, redactor: &Redactor) -> Result<FileResponse> {
+        let limits = &self.home.sandbox.limits;
+        let guard = self.guard(&Verdict::default(), None);
+        let files = self.files(guard.clone());
+        let (kind, path, outcome) = match request {
+            FileRequest::List(listing) => return listing.run(&files, redactor).map(FileResponse::Listed),
+            FileRequest::Read { path, as_text } => {
+                let bytes = file_methods::read(&files, &path, limits.read_file_bytes);
+                ("readFile", path, bytes.map(|bytes| FileResponse::Read(Content::new(redactor.bytes(bytes), as_text))))
+            }
+            FileRequest::Write { path, content } => {
+                let written = check_size(&path, &content, limits.write_file_bytes).and_then(|()| {
+                    guard.check_rewrite(&files, &path, &content).map_err(|stop| Error::new(Code::Blocked, stop))?;
+                    file_methods::write(&files, &path, &content)
+                });
+                ("writeFile", path, written.map(|()| FileResponse::Written))
+            }
+        };
+        if let Some(blocked) = guard.verdict.get() {
+            self.record_block(&path, blocked);
+            return Err(Error::new(Code::Blocked, &blocked.reason));
+        }
+        let reason = outcome.as_ref().err().map(|error| self.home.sandbox.redactor.text(&*error.message));
+        let changes = (kind == "writeFile").then(Vec::new);
+        self.record(Entry { reason, changes, ..self.entry(kind, &path) });
+        outcome
+    }
+
+    pub fn entry(&self, kind: &str, subject: &[u8]) -> Entry {
+        Entry::now(&self.home.tenant().id, &self.session_id, kind, self.home.sandbox.redactor.text(subject))
+    }
+
+    pub fn record(&self, entry: Entry) {
+        lock(&self.entries).push(entry);
+    }
+
+    pub fn record_block(&self, subject: &[u8], blocked: &Blocked) {
+        tracing::warn!(category = ?blocked.category, reason = blocked.reason, "blocked");
+        self.record(Entry { reason: Some(blocked.reason.clone()), ..self.entry("guardrail_block", subject) });
+    }
+
+    /// Stores the files, the records and whatever `also` writes, all or none. Returns what the call changed.
+    ///
+    /// The last record is the call's own, and takes the changes if it has a place for them. Those before it are from
+    /// custom commands that it ran.
+    pub fn commit(&self, also: impl FnOnce(&Connection) -> rusqlite::Result<()>) -> Result<Vec<Change>> {
+        let mut entries = std::mem::take(&mut *lock(&self.entries));
+        let Some((_, inner)) = entries.split_last_mut() else { return Ok(Vec::new()) };
+        inner.iter_mut().for_each(|entry| entry.changes = None);
+        let _span = tracing::debug_span!("commit").entered();
+        let (tenant, redactor) = (self.home.tenant(), &self.home.sandbox.redactor);
+        let committed = tenant.volume.commit(&self.changes, |database, commit| {
+            if let Some(changes) = entries.last_mut().and_then(|own| own.changes.as_mut()) {
+                changes.extend(commit.changes.iter().map(|change| Change::redacted(change, redactor)));
+            }
+            audit::append(database, commit.version, &entries)?;
+            also(database)
+        });
+        committed.map_err(|error| tenant.failed(error))?;
+        Ok(entries.pop().and_then(|own| own.changes).unwrap_or_default())
+    }
+}
+
+fn check_size(path: &[u8], content: &[u8], most_bytes: u64) -> Result<()> {
+    let size = content.len() as u64;
+    if size <= most_bytes {
+        return Ok(());
+    }
+    let cure = "Write it in parts, or raise sandbox.limits.writeFileBytes.";
+    let message = format!("The content for {} has {size} bytes, and the limit is {most_bytes}. {cure}", path.as_bstr());
+    Err(Error::new(Code::TooLarge, message))
+}

@@ -1,0 +1,35 @@
+//! Small pieces for sharing between threads.
+
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+
+/// A panic fails one call, and must not fail all later ones through a poisoned lock.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Gives all who ask for a key the same value, for as long as any of them holds it.
+pub struct SharedByKey<K, V>(Mutex<HashMap<K, Weak<V>>>);
+
+impl<K: Eq + Hash, V: Default> SharedByKey<K, V> {
+    pub fn get(&self, key: K) -> Arc<V> {
+        let mut values = lock(&self.0);
+        if let Some(value) = values.get(&key).and_then(Weak::upgrade) {
+            return value;
+        }
+        // Sweeping only when the table would grow keeps the cost of an insertion constant.
+        if values.len() == values.capacity() {
+            values.retain(|_, value| value.strong_count() > 0);
+        }
+        let value = Arc::default();
+        values.insert(key, Arc::downgrade(&value));
+        value
+    }
+}
+
+impl<K, V> Default for SharedByKey<K, V> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
