@@ -147,6 +147,8 @@ export interface BashResult extends ExecResult {
   timedOut: boolean;
   blocked?: { category: "destructive" | "credential" | "network" | "policy"; reason: string };
   changes: FileChange[];
+  /** Set if the call changed more paths than `changes` lists. */
+  changesTruncated?: true;
 }
 
 export interface FileChange {

@@ -9,7 +9,7 @@ use tenantbox_command::{Env, Process, Status, System};
 use tenantbox_fs::Files;
 use tenantbox_shell::State;
 
-use super::call::Call;
+use super::call::{Call, Changes};
 use super::custom::{self, Invocation};
 use super::output::{Capture, Channel, Output};
 use super::state::SessionState;
@@ -93,6 +93,8 @@ pub struct BashResult {
     #[serde(skip_serializing_if = "Option::is_none")]
     blocked: Option<Blocked>,
     changes: Vec<Change>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    changes_truncated: bool,
 }
 
 pub fn run(
@@ -156,9 +158,9 @@ pub fn run(
         changes: Some(Vec::new()),
         ..entry
     });
-    let changes = commit(call, session)?;
+    let Changes { list: changes, is_truncated: changes_truncated } = commit(call, session)?;
     let timed_out = stop == Some(Stop::TimedOut);
-    Ok(BashResult { stdout, stderr, exit_code, duration_ms, truncated, timed_out, blocked, changes })
+    Ok(BashResult { stdout, stderr, exit_code, duration_ms, truncated, timed_out, blocked, changes, changes_truncated })
 }
 
 pub fn run_guarded(guard: &Guard, script: &[u8], state: State, process: Process) -> (Status, State) {
@@ -172,7 +174,7 @@ pub fn milliseconds_since(start: Instant) -> f64 {
     start.elapsed().as_micros() as f64 / 1000.0
 }
 
-fn commit(call: &Call, session: &mut SessionState) -> Result<Vec<Change>> {
+fn commit(call: &Call, session: &mut SessionState) -> Result<Changes> {
     let durable = session.durable();
     let is_stored = durable == session.stored;
     let changes = call.commit(|database| if is_stored { Ok(()) } else { durable.store(database, &call.session_id) })?;

@@ -32,6 +32,14 @@ pub enum FileResponse {
     Listed(Vec<FileEntry>),
 }
 
+/// What a call did under `/workspace`.
+#[derive(Default)]
+pub struct Changes {
+    pub list: Vec<Change>,
+    /// There were too many to list.
+    pub is_truncated: bool,
+}
+
 pub struct Call {
     pub home: Arc<Home>,
     pub session_id: Arc<str>,
@@ -99,9 +107,9 @@ impl Call {
     ///
     /// The last record is the call's own, and takes the changes if it has a place for them. Those before it are from
     /// custom commands that it ran.
-    pub fn commit(&self, also: impl FnOnce(&Connection) -> rusqlite::Result<()>) -> Result<Vec<Change>> {
+    pub fn commit(&self, also: impl FnOnce(&Connection) -> rusqlite::Result<()>) -> Result<Changes> {
         let mut entries = std::mem::take(&mut *lock(&self.entries));
-        let Some((_, inner)) = entries.split_last_mut() else { return Ok(Vec::new()) };
+        let Some((_, inner)) = entries.split_last_mut() else { return Ok(Changes::default()) };
         inner.iter_mut().for_each(|entry| entry.changes = None);
         let _span = tracing::debug_span!("commit").entered();
         let (tenant, redactor) = (self.home.tenant(), &self.home.sandbox.redactor);
@@ -112,8 +120,9 @@ impl Call {
             audit::append(database, commit.version, &entries)?;
             also(database)
         });
-        committed.map_err(|error| tenant.failed(error))?;
-        Ok(entries.pop().and_then(|own| own.changes).unwrap_or_default())
+        let (commit, ()) = committed.map_err(|error| tenant.failed(error))?;
+        let list = entries.pop().and_then(|own| own.changes).unwrap_or_default();
+        Ok(Changes { list, is_truncated: commit.changes_truncated })
     }
 }
 
