@@ -45,24 +45,11 @@ pub fn main(context: &mut Context) -> Result<Status> {
         let modified = (only_modified || !only_accessed).then_some(modified);
         match context.files.set_times(path, accessed, modified, follows) {
             Err(Errno::NotFound) if args.has("-c") => Ok(()),
-            Err(errno @ (Errno::NotPermitted | Errno::ReadOnly)) => {
-                judge_foreign(context, path, errno, chosen.is_some())
-            }
+            Err(Errno::PermissionDenied) if follows => Err(Errno::PermissionDenied).explain("cannot touch", path),
             outcome => outcome.explain("setting times of", path),
         }
     })?;
     Ok(0)
-}
-
-/// Whoever may write to a file, such as `/dev/null`, may also set its times to now.
-fn judge_foreign(context: &Context, path: &[u8], errno: Errno, is_chosen: bool) -> Result<()> {
-    match context.files.stat(path) {
-        Ok(metadata) if metadata.permits(2) && !is_chosen && errno == Errno::NotPermitted => Ok(()),
-        Ok(metadata) if !metadata.permits(2) && !metadata.is_dir() => {
-            Err(Errno::PermissionDenied).explain("cannot touch", path)
-        }
-        _ => Err(errno).explain("setting times of", path),
-    }
 }
 
 /// The times of access and of modification, unless they are to be now.

@@ -101,9 +101,11 @@ impl Mover {
         let replaced = replaced.explain_with(subject)?;
         let copied = self.copier.copy(context, source, destination);
         let cleanup = match (&copied, replaced) {
-            (_, None) => Ok(()),
             (Ok(true), Some(aside)) => files.unlink(&aside),
             (_, Some(aside)) => files.rename(&aside, destination),
+            (Ok(true), None) => Ok(()),
+            // Part of a file must not pass for all of it. Part of a tree stays, as with GNU.
+            (_, None) => files.unlink(destination).or(Ok(())),
         };
         if copied? {
             Remover::recursive(self.is_verbose).remove(context, source)?;
