@@ -1,6 +1,6 @@
 //! `date`.
 
-use tenantbox_command::{Args, Context, Errno, Error, Result, Status, Usage, quote};
+use tenantbox_command::{Args, Context, Errno, Error, Result, Status, Usage, choose, quote};
 use tenantbox_format::time::{self, ZonedDateTime};
 
 use crate::refuse_extra;
@@ -81,17 +81,6 @@ fn choose_format<'a>(args: &Args<'a>) -> Result<&'a [u8]> {
         [format] => Ok(format),
         _ => Err(Error::failed("multiple output formats specified")),
     }
-}
-
-fn choose(option: &str, given: &[u8], choices: &[(&str, &'static str)]) -> Result<&'static str> {
-    let found = choices.iter().find(|(name, _)| !given.is_empty() && name.as_bytes().starts_with(given));
-    found.map(|(_, value)| *value).ok_or_else(|| {
-        let valid: String = choices.iter().map(|(name, _)| format!("\n  - ‘{name}’")).collect();
-        Error::usage(format_args!(
-            "invalid argument {} for ‘{option}’\nValid arguments are:{valid}",
-            quote::curly(given)
-        ))
-    })
 }
 
 fn print_each_line(context: &mut Context, path: &[u8], format: &[u8], now: &ZonedDateTime) -> Result<Status> {

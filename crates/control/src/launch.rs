@@ -9,8 +9,16 @@ pub type Child = Task<Result<Status>>;
 
 /// Starts `argv` as a task of its own, which can be killed and waited for.
 pub fn spawn(process: &Process, argv: Vec<Vec<u8>>) -> Result<Child> {
-    let child = process.clone();
-    Ok(process.budget().spawn(move || child.exec(argv))?)
+    let (budget, child) = (process.budget(), process.clone());
+    let pid = process.system.pids.issue(budget);
+    let held = pid.clone();
+    let task = budget.spawn(move || {
+        // If the command is a shell, this becomes its `$$`.
+        held.vacate();
+        child.exec(argv)
+    })?;
+    pid.own(task.id());
+    Ok(task)
 }
 
 pub fn owned(words: &[&[u8]]) -> Vec<Vec<u8>> {

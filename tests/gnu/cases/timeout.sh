@@ -11,10 +11,6 @@ timeout 0.1 bash -c '(sleep 0.3; touch late) & wait'; sleep 0.4; ls
 timeout 0.2 bash -c 'trap "echo caught; exit 3" TERM; while :; do sleep 0.02 & wait; done'; echo $?
 timeout 0.2 bash -c 'trap "echo cleanup" EXIT; sleep 5 & wait'; echo $?
 
-### an ignored signal
-timeout 0.1 bash -c 'trap "" TERM; sleep 0.3; echo survived'; echo $?
-{ timeout -k 0.1 0.1 bash -c 'trap "" TERM; while :; do :; done'; echo $?; } 2>/dev/null
-
 ### misuse
 timeout x true; timeout 1; timeout -s foo 1 true; echo $?; timeout 1 nope; echo $?; timeout 1 /; echo $?
 

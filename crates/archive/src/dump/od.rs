@@ -3,7 +3,7 @@
 mod types;
 
 use bstr::ByteSlice;
-use tenantbox_command::{Args, Context, Error, Result, Status, Usage, Writer, quote};
+use tenantbox_command::{Args, Context, Error, Result, Status, Usage, Writer, choose};
 use tenantbox_format::size::SizeError;
 
 use self::types::Type;
@@ -81,13 +81,8 @@ pub fn od(context: &mut Context) -> Result<Status> {
     let args = context.parse(&USAGE)?;
     let types = parse_types(&args)?;
     let radix = Radix::parse(args.value("-A").unwrap_or(b"o"))?;
-    let is_big_endian = match args.value("--endian") {
-        None | Some(b"little") => false,
-        Some(b"big") => true,
-        Some(other) => {
-            return Err(Error::usage(format_args!("invalid argument {} for ‘--endian’", quote::curly(other))));
-        }
-    };
+    let order = args.value("--endian").unwrap_or(b"little");
+    let is_big_endian = choose("--endian", order, &[("little", false), ("big", true)])?;
     let skipped = count(&args, "-j")?.unwrap_or(0);
     let mut input = Input::new(&args.operands, count(&args, "-N")?);
     input.reader(context)?;

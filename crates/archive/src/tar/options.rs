@@ -1,5 +1,5 @@
 use bstr::ByteSlice;
-use tenantbox_command::{Context, Error, Result, Usage, quote};
+use tenantbox_command::{Context, Error, Result, Usage, choose, quote};
 use tenantbox_format::mode::ModeChange;
 use tenantbox_format::time;
 
@@ -229,10 +229,7 @@ impl Storing {
             ("-H", b"ustar") => self.format = Format::Ustar,
             ("-H", b"pax" | b"posix") => self.format = Format::Pax,
             ("-H", _) => return Err(Error::usage(format_args!("{}: Invalid archive format", shown(value)))),
-            ("--sort", b"none" | b"name" | b"inode") => {}
-            ("--sort", _) => {
-                return Err(Error::usage(format_args!("invalid argument {} for ‘--sort’", quote::curly(value))));
-            }
+            ("--sort", _) => _ = choose(name, value, &[("none", 0), ("name", 1), ("inode", 2)])?,
             ("-h", _) => self.follows_symlinks = true,
             ("--hard-dereference", _) => self.copies_hard_links = true,
             ("--one-file-system", _) => self.stays_on_device = true,
