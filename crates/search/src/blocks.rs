@@ -3,7 +3,7 @@
 use std::io::SeekFrom;
 
 use memchr::{memchr, memrchr};
-use tenantbox_command::{Budget, Bytes, Reader, Result};
+use tenantbox_command::{Budget, Bytes, Reader, Result, Stream};
 
 pub(crate) struct Blocks<'a> {
     reader: &'a mut Reader,
@@ -38,12 +38,26 @@ impl<'a> Blocks<'a> {
             }
             let end = memchr(self.terminator, &self.chunk);
             let piece = self.take(end.map_or(self.chunk.len(), |end| end + 1));
-            self.budget.grow(&mut self.partial, piece.len())?;
-            self.partial.extend_from_slice(&piece);
+            self.keep(&piece)?;
             if end.is_some() {
                 return Ok(Some(std::mem::take(&mut self.partial).into()));
             }
         }
+    }
+
+    /// All that is left, as one block.
+    pub(crate) fn rest(&mut self) -> Result<Option<Bytes>> {
+        while !self.chunk.is_empty() || self.refill()? {
+            let chunk = std::mem::take(&mut self.chunk);
+            self.keep(&chunk)?;
+        }
+        self.next()
+    }
+
+    fn keep(&mut self, piece: &[u8]) -> Result<()> {
+        self.budget.grow(&mut self.partial, piece.len())?;
+        self.partial.extend_from_slice(piece);
+        Ok(())
     }
 
     fn take(&mut self, length: usize) -> Bytes {
@@ -68,4 +82,10 @@ impl<'a> Blocks<'a> {
     pub(crate) fn rewind_to(self, offset: u64) {
         _ = self.reader.seek(SeekFrom::Current(offset as i64 - self.bytes_read as i64));
     }
+}
+
+/// A search of the file that its own output goes to would never end.
+pub(crate) fn is_same_file(input: &Stream, output: &Stream) -> bool {
+    let metadata = |stream: &Stream| stream.file()?.metadata().ok();
+    metadata(output).is_some_and(|output| metadata(input).is_some_and(|input| input.is_same_file(&output)))
 }

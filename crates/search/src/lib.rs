@@ -5,6 +5,7 @@
 mod blocks;
 mod grep;
 mod matches;
+mod rg;
 mod select;
 
 use tenantbox_command::Command;
@@ -13,4 +14,5 @@ pub const COMMANDS: &[Command] = &[
     Command::new("grep", grep::grep).failing_with(2),
     Command::new("egrep", grep::egrep).failing_with(2),
     Command::new("fgrep", grep::fgrep).failing_with(2),
+    Command::new("rg", rg::rg).failing_with(2),
 ];

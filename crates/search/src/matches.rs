@@ -25,6 +25,10 @@ impl<'a> Matches<'a> {
         Self { regex, text, budget, from: 0, previous_end: None }
     }
 
+    pub(crate) fn starting_at(self, from: usize) -> Self {
+        Self { from, ..self }
+    }
+
     pub(crate) fn next(&mut self, captures: &mut Captures) -> Result<Option<Range<usize>>> {
         while self.regex.captures_at(self.text, self.from, captures, self.budget)?
             && let Some(found) = captures.get(0)

@@ -15,6 +15,8 @@ pub(crate) struct Selection {
     pub(crate) invert: bool,
     pub(crate) before: usize,
     pub(crate) after: usize,
+    /// Every line that is not selected is context.
+    pub(crate) shows_all: bool,
     /// Selection ends after this many lines.
     pub(crate) most: u64,
     /// Without it, the numbers of lines are meaningless.
@@ -86,7 +88,7 @@ impl<'a> Selector<'a> {
             budget,
             next: Place { number: 1, offset: 0 },
             recent: VecDeque::new(),
-            after_left: 0,
+            after_left: if selection.shows_all { usize::MAX } else { 0 },
             reported_end: None,
             is_refused: false,
             selected: 0,
@@ -152,7 +154,7 @@ impl<'a> Selector<'a> {
         }
         let place = self.advance(text);
         self.selected += 1;
-        (self.selected_end, self.after_left) = (self.next.offset, self.selection.after);
+        (self.selected_end, self.after_left) = (self.next.offset, self.after_left.max(self.selection.after));
         self.report(text, place, true, sink)
     }
 

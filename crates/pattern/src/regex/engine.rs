@@ -70,6 +70,7 @@ impl Engine {
     }
 
     pub(super) fn is_match(&self, text: &[u8], budget: &Budget) -> Result<bool, Stop> {
+        budget.poll()?;
         let scratch = &mut *self.scratch.get();
         let Some(from) = self.earliest_start(text, 0, scratch) else { return Ok(false) };
         self.is_match_from(text, from, scratch, budget)

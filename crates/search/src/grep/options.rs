@@ -172,6 +172,7 @@ fn selection(args: &Args, report: Report) -> Result<Selection> {
         invert: args.has("-v"),
         before: context("-B")?,
         after: context("-A")?,
+        shows_all: false,
         most: if matches!(report, Report::Lines | Report::Count) { most } else { most.min(1) },
         counts_lines: args.has("-n") && report == Report::Lines,
     })

@@ -10,7 +10,7 @@ use super::colors::Colors;
 use super::filter::Filter;
 use super::options::{BinaryFiles, Directories, Options, Report};
 use super::print::Printer;
-use crate::blocks::Blocks;
+use crate::blocks::{Blocks, is_same_file};
 use crate::select::{Discard, Selector, SingleLines};
 
 pub(super) struct Search<'a, 'c> {
@@ -21,8 +21,6 @@ pub(super) struct Search<'a, 'c> {
     colors: Colors<'c>,
     captures: Captures,
     is_utf8: bool,
-    /// The file that lines are printed to, which would never end if it were searched.
-    output_file: Option<Metadata>,
     /// The directories that the walk is inside.
     ancestors: Vec<Metadata>,
     has_several_operands: bool,
@@ -38,7 +36,6 @@ impl<'a, 'c> Search<'a, 'c> {
         regex: &'a Regex,
         filter: &'a Filter,
     ) -> Self {
-        let can_feed_itself = options.report == Report::Lines && options.selection.most > 1;
         Self {
             options,
             regex,
@@ -50,7 +47,6 @@ impl<'a, 'c> Search<'a, 'c> {
             },
             captures: Captures::default(),
             is_utf8: context.env.is_utf8(),
-            output_file: metadata_of(context.stdout.stream()).filter(|_| can_feed_itself),
             ancestors: Vec::new(),
             has_several_operands: false,
             has_printed_group: false,
@@ -146,9 +142,8 @@ impl<'a, 'c> Search<'a, 'c> {
     }
 
     fn file(&mut self, name: &[u8], mut reader: Reader) -> Result<()> {
-        let is_output =
-            |output: Metadata| metadata_of(reader.stream()).is_some_and(|input| input.is_same_file(&output));
-        if self.output_file.is_some_and(is_output) {
+        let can_feed_itself = self.options.report == Report::Lines && self.options.selection.most > 1;
+        if can_feed_itself && is_same_file(reader.stream(), self.context.stdout.stream()) {
             self.fail(name, "input file is also the output");
             return Ok(());
         }
@@ -177,7 +172,7 @@ impl<'a, 'c> Search<'a, 'c> {
     fn printer<'p>(&'p mut self, name: &'p [u8], input: &Stream) -> Printer<'p> {
         let options = self.options;
         let shows_name = options.shows_names.unwrap_or(self.has_several_operands || !self.ancestors.is_empty());
-        let largest_number = || match metadata_of(input) {
+        let largest_number = || match input.file().and_then(|file| file.metadata().ok()) {
             Some(file) => file.size + u64::from(options.selection.counts_lines),
             None => i64::MAX as u64,
         };
@@ -227,8 +222,4 @@ fn scan(reader: &mut Reader, selector: &mut Selector, printer: &mut Printer) -> 
         blocks.rewind_to(selector.selected_end);
     }
     Ok(Scan::Finished)
-}
-
-fn metadata_of(stream: &Stream) -> Option<Metadata> {
-    stream.file()?.metadata().ok()
 }
