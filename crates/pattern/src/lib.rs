@@ -4,8 +4,10 @@
 
 mod class;
 mod glob;
+mod ignore;
 mod regex;
 mod text;
 
 pub use glob::{Glob, GlobOptions};
+pub use ignore::IgnoreRules;
 pub use regex::{Captures, Extent, Regex, RegexError, RegexOptions, Syntax};

@@ -52,6 +52,14 @@ pub enum Syntax {
     Perl,
     /// That of Rust's `regex` crate, and so of ripgrep.
     Rust,
+    /// jq's: `Perl`, but classes know Unicode and `$` also matches before a last newline.
+    Oniguruma,
+}
+
+impl Syntax {
+    fn is_like_perl(self) -> bool {
+        matches!(self, Self::Perl | Self::Rust | Self::Oniguruma)
+    }
 }
 
 /// How much of the text a match must cover.
@@ -74,6 +82,10 @@ pub struct RegexOptions {
     /// `^` and `$` also match at newlines. In the POSIX syntaxes, `.` and `[^a]` then match no newline.
     pub multiline: bool,
     pub extent: Extent,
+    /// The longest match wins even in the syntaxes where the first would.
+    pub longest: bool,
+    /// A match must cover some text.
+    pub not_empty: bool,
 }
 
 /// Displays as the tool that has the syntax would put it.
@@ -145,7 +157,7 @@ impl Regex {
         let mut notes = Notes::default();
         let parse = |pattern: &&[u8]| match options.syntax {
             Syntax::Fixed => Ok(Node::text(pattern, options)),
-            Syntax::Perl | Syntax::Rust => perl::parse(pattern, options, &mut notes),
+            syntax if syntax.is_like_perl() => perl::parse(pattern, options, &mut notes),
             _ => posix::parse(pattern, options, &mut notes),
         };
         let tree = Node::alternation(patterns.iter().map(parse).collect::<Result<_, _>>()?);
@@ -155,6 +167,7 @@ impl Regex {
             Extent::Words => between(Look::NotAfterWord, tree, Look::NotBeforeWord),
             Extent::Whole => between(Look::start(options.multiline), tree, Look::end(options.multiline)),
         };
+        let tree = if options.not_empty { Node::Sequence(vec![tree, Node::NotEmpty]) } else { tree };
         let strategy = match tree {
             Node::Literal { bytes, ignore_case: false } => {
                 Strategy::Literal(Box::new(Finder::new(&bytes).into_owned()))
@@ -171,6 +184,10 @@ impl Regex {
 
     pub fn group_named(&self, name: &[u8]) -> Option<usize> {
         self.notes.group_named(name)
+    }
+
+    pub fn group_name(&self, group: usize) -> Option<&[u8]> {
+        self.notes.names.iter().find(|(_, number)| *number == group).map(|(name, _)| &name[..])
     }
 
     /// What grep would warn of in the pattern, such as "* at start of expression".

@@ -32,6 +32,8 @@ pub(super) enum Node {
     StepBack(usize),
     /// Perl's `\G`.
     SearchStart,
+    /// Fails where the match started.
+    NotEmpty,
     /// Perl's `\K`.
     ResetStart,
     /// Perl's `(?1)`: matches what a group's pattern does.

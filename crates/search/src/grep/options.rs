@@ -1,5 +1,5 @@
 use bstr::ByteSlice;
-use tenantbox_command::{Args, Error, Result, Usage, quote};
+use tenantbox_command::{Args, Error, Result, Usage, choose};
 use tenantbox_pattern::Syntax;
 
 use crate::select::Selection;
@@ -197,26 +197,18 @@ fn binary_files(args: &Args) -> Result<BinaryFiles> {
 }
 
 fn directories(args: &Args) -> Result<Directories> {
-    Ok(match (args.last_of(&["-r", "-R", "-d"]), args.value("-d")) {
-        (Some("-r" | "-R"), _) | (_, Some(b"recurse")) => Directories::Recurse,
-        (_, None | Some(b"read")) => Directories::Read,
-        (_, Some(b"skip")) => Directories::Skip,
-        (_, Some(action)) => {
-            return Err(Error::usage(format_args!(
-                "invalid argument {} for ‘--directories’\nValid arguments are:\n  - ‘read’\n  - ‘recurse’\n  - ‘skip’",
-                quote::curly(action)
-            )));
-        }
-    })
+    let actions = [("read", Directories::Read), ("recurse", Directories::Recurse), ("skip", Directories::Skip)];
+    match args.last_of(&["-r", "-R", "-d"]) {
+        Some("-r" | "-R") => Ok(Directories::Recurse),
+        _ => choose("--directories", args.value("-d").unwrap_or(b"read"), &actions),
+    }
 }
 
 fn is_colored(args: &Args) -> Result<bool> {
-    let when = args.value("--color").unwrap_or(b"auto");
-    match &when.to_ascii_lowercase()[..] {
-        b"always" | b"yes" | b"force" => Ok(true),
-        b"never" | b"no" | b"none" | b"auto" | b"tty" | b"if-tty" => Ok(false),
-        _ => Err(Error::usage(format_args!("invalid argument {} for ‘--color’", quote::curly(when)))),
-    }
+    let always = ["always", "yes", "force"].map(|word| (word, true));
+    let never = ["never", "no", "none", "auto", "tty", "if-tty"].map(|word| (word, false));
+    let Some(when) = args.value("--color") else { return Ok(false) };
+    choose("--color", &when.to_ascii_lowercase(), &[&always[..], &never].concat())
 }
 
 /// The arguments with each `-NUM`, alone or among letters, spelled `-C NUM`, and `-V` spelled out.

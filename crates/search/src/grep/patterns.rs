@@ -57,12 +57,12 @@ impl<'a> Patterns<'a> {
             syntax,
             ignore_case: args.last_of(&["-i", "--no-ignore-case"]) == Some("-i"),
             utf8: context.env.is_utf8(),
-            multiline: false,
             extent: match (args.has("-x"), args.has("-w")) {
                 (true, _) => Extent::Whole,
                 (_, true) => Extent::Words,
                 _ => Extent::Anywhere,
             },
+            ..RegexOptions::default()
         };
         let regex = match Regex::any_of(&patterns, options) {
             Ok(regex) => regex,

@@ -1,10 +1,10 @@
 //! Decides which entries of a directory the walk takes in.
 
 use tenantbox_command::fs::{DirEntry, path};
-use tenantbox_command::{Args, Context, OpenOptions, Result};
+use tenantbox_command::{Args, Context, Error, OpenOptions, Result};
+use tenantbox_pattern::IgnoreRules;
 
 use super::options::unrestrictedness;
-use super::rules::Rules;
 use super::{about, types};
 
 /// From the strongest to the weakest. Those from `GIT_FILES` on are git's.
@@ -12,16 +12,16 @@ const IGNORE_FILES: [&[u8]; 4] = [b".rgignore", b".ignore", b".gitignore", b".gi
 const GIT_FILES: usize = 2;
 
 pub(super) struct Filter {
-    globs: Rules,
-    types: Rules,
+    globs: IgnoreRules,
+    types: IgnoreRules,
     /// Whether each of the `IGNORE_FILES` is heeded.
     heeds: [bool; 4],
     heeds_parents: bool,
     requires_git: bool,
     admits_hidden: bool,
     /// Those of `--ignore-file`, the last first.
-    named_rules: Vec<Rules>,
-    global_git_rules: Rules,
+    named_rules: Vec<IgnoreRules>,
+    global_git_rules: IgnoreRules,
     /// The directories that the walk is inside, the outermost first.
     levels: Vec<Level>,
 }
@@ -30,21 +30,22 @@ struct Level {
     /// How much of an absolute path under the directory names the directory, with its slash.
     prefix_length: usize,
     is_repository: bool,
-    rules: [Rules; 4],
+    rules: [IgnoreRules; 4],
 }
 
 impl Filter {
     pub(super) fn new(context: &Context, args: &Args) -> Result<Self> {
-        let mut globs = Rules::default();
+        let mut globs = IgnoreRules::default();
         for option in args.options() {
             if let (name @ ("-g" | "--iglob"), Some(glob)) = option {
-                globs.add(glob, name == "--iglob" || args.has("--glob-case-insensitive"))?;
+                globs.add(glob, name == "--iglob" || args.has("--glob-case-insensitive")).map_err(Error::failed)?;
             }
         }
         let heeds_any = !args.has("--no-ignore") && unrestrictedness(args) == 0;
         let (dot, git) = (heeds_any && !args.has("--no-ignore-dot"), heeds_any && !args.has("--no-ignore-vcs"));
-        let named =
-            |file| Rules::from_file(&context.read_input(file).map_err(|error| about(file, error))?, context.budget);
+        let named = |file| {
+            Ok(IgnoreRules::from_file(&context.read_input(file).map_err(|error| about(file, error))?, context.budget)?)
+        };
         let mut named_rules = args.values("--ignore-file").map(named).collect::<Result<Vec<_>>>()?;
         named_rules.reverse();
         let home = context.env.get("HOME").filter(|_| git && !args.has("--no-ignore-global"));
@@ -90,7 +91,7 @@ impl Filter {
         is_repository: bool,
         may_have: impl Fn(&[u8]) -> bool,
     ) -> Result<()> {
-        let mut rules: [Rules; 4] = Default::default();
+        let mut rules: [IgnoreRules; 4] = Default::default();
         for (kind, file) in IGNORE_FILES.into_iter().enumerate() {
             if self.heeds[kind] && may_have(file) {
                 rules[kind] = rules_in(context, &path::join(directory, file))?;
@@ -149,10 +150,10 @@ impl Filter {
 }
 
 /// A file that cannot be read has none.
-fn rules_in(context: &Context, file: &[u8]) -> Result<Rules> {
+fn rules_in(context: &Context, file: &[u8]) -> Result<IgnoreRules> {
     let opened = context.open_reader(file, OpenOptions::READ_IN_WALK).map_err(Into::into);
     match opened.and_then(|mut reader| reader.read_to_end()) {
-        Ok(content) => Rules::from_file(&content, context.budget),
-        Err(error) => error.errno().map(|_| Rules::default()),
+        Ok(content) => Ok(IgnoreRules::from_file(&content, context.budget)?),
+        Err(error) => error.errno().map(|_| IgnoreRules::default()),
     }
 }

@@ -7,7 +7,6 @@ mod matcher;
 mod options;
 mod patterns;
 mod print;
-mod rules;
 mod search;
 mod totals;
 mod types;

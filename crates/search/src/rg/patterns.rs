@@ -70,6 +70,7 @@ fn compile_as(syntax: Syntax, patterns: &[&[u8]], args: &Args) -> std::result::R
             Some(_) => Extent::Whole,
             None => Extent::Anywhere,
         },
+        ..RegexOptions::default()
     };
     if syntax == Syntax::Fixed || !(args.has("-U") && args.has("--multiline-dotall")) {
         return Regex::any_of(patterns, options);

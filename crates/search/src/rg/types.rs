@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use bstr::ByteSlice;
 use tenantbox_command::{Args, Error, Result, Writer};
-
-use super::rules::Rules;
+use tenantbox_pattern::IgnoreRules;
 
 /// Each type's names, then its globs.
 const KNOWN: &[(&str, &str)] = &[
@@ -114,8 +113,8 @@ fn defined<'a>(args: &Args<'a>) -> Result<Types<'a>> {
 }
 
 /// Plain rules for the types of `-t`, and negated ones for those of `-T`.
-pub(super) fn rules(args: &Args) -> Result<Rules> {
-    let mut rules = Rules::default();
+pub(super) fn rules(args: &Args) -> Result<IgnoreRules> {
+    let mut rules = IgnoreRules::default();
     if args.last_of(&["-t", "-T"]).is_none() {
         return Ok(rules);
     }
@@ -126,7 +125,7 @@ pub(super) fn rules(args: &Args) -> Result<Rules> {
             return Err(Error::failed(format_args!("unrecognized file type: {}", name.as_bstr())));
         }
         for glob in types.iter().filter(|(known, _)| name == b"all" || **known == name).flat_map(|(_, globs)| globs) {
-            rules.add(&[if flag == "-T" { &b"!"[..] } else { b"" }, glob].concat(), false)?;
+            rules.add(&[if flag == "-T" { &b"!"[..] } else { b"" }, glob].concat(), false).map_err(Error::failed)?;
         }
     }
     Ok(rules)

@@ -180,10 +180,8 @@ impl<'a, 'c> Streams<'a, 'c> {
     pub(super) fn close_file(&mut self) -> Result<()> {
         if let Some(mut reader) = self.reader.take()
             && self.options.is_unbuffered
-            && !reader.buffered().is_empty()
-            && let Some(rest) = reader.chunk()?
         {
-            reader.stream().unread(rest);
+            reader.give_back();
         }
         let Some((rewrite, mut output)) = self.rewrite.take() else { return Ok(()) };
         output.flush()?;

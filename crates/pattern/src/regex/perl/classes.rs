@@ -5,7 +5,7 @@ use regex_syntax::hir::{self, HirKind};
 
 use super::{Parser, Result};
 use crate::class::Class;
-use crate::regex::RegexError;
+use crate::regex::{RegexError, Syntax};
 use crate::text::Unit;
 
 /// Each takes kilobytes.
@@ -23,7 +23,7 @@ impl Parser<'_> {
     /// After a `[`.
     pub(super) fn bracket(&mut self) -> Result<Class> {
         let mut probe = self.cursor;
-        if !self.is_rust && probe.eat(":") && probe.name_until(":]").is_some_and(|name| !name.contains(&b']')) {
+        if !self.is_rust() && probe.eat(":") && probe.name_until(":]").is_some_and(|name| !name.contains(&b']')) {
             return Err("POSIX named classes are supported only within a class".into());
         }
         let is_negated = self.cursor.eat("^");
@@ -48,7 +48,7 @@ impl Parser<'_> {
         let mut class = Class::default();
         loop {
             self.add_bracket_item(&mut class)?;
-            if self.cursor.sees("]") || self.is_rust && (self.cursor.sees("&&") || self.cursor.sees("--")) {
+            if self.cursor.sees("]") || self.is_rust() && (self.cursor.sees("&&") || self.cursor.sees("--")) {
                 return Ok(class);
             }
         }
@@ -57,11 +57,11 @@ impl Parser<'_> {
     fn add_bracket_item(&mut self, class: &mut Class) -> Result<()> {
         let sees_range = |parser: &Self| {
             let cursor = &parser.cursor;
-            cursor.sees("-") && !cursor.sees("-]") && !(parser.is_rust && cursor.sees("--"))
+            cursor.sees("-") && !cursor.sees("-]") && !(parser.is_rust() && cursor.sees("--"))
         };
         if let Some(members) = self.inner_class()? {
             class.add(members);
-            return if sees_range(self) && !self.is_rust { Err(BAD_RANGE.into()) } else { Ok(()) };
+            return if sees_range(self) && !self.is_rust() { Err(BAD_RANGE.into()) } else { Ok(()) };
         }
         let first = self.bracket_unit()?;
         let mut last = first;
@@ -83,12 +83,12 @@ impl Parser<'_> {
         if self.cursor.eat("[:") {
             let is_negated = self.cursor.eat("^");
             if let Some(name) = self.cursor.name_until(":]").filter(|name| !name.contains(&b']')) {
-                let class = Class::named(name, false).ok_or("unknown POSIX class name")?;
+                let class = Class::named(name, self.syntax == Syntax::Oniguruma).ok_or("unknown POSIX class name")?;
                 return Ok(Some(class.negated_if(is_negated, self.cursor.utf8)));
             }
             self.cursor = before;
         }
-        if self.is_rust && self.cursor.eat("[") {
+        if self.is_rust() && self.cursor.eat("[") {
             // Case is folded once, by the outermost bracket.
             let is_negated = self.cursor.eat("^");
             return Ok(Some(self.nested(Self::set_operations)?.negated_if(is_negated, self.cursor.utf8)));
@@ -115,13 +115,13 @@ impl Parser<'_> {
         let Some(letter) = self.cursor.peek() else { return Ok(None) };
         let before = self.cursor;
         self.cursor.next_unit();
-        let unicode = self.is_rust && self.cursor.utf8;
+        let unicode = self.syntax != Syntax::Perl && self.cursor.utf8;
         let class = match letter.to_ascii_lowercase() {
             b'd' => Class::named(b"digit", unicode),
             b'w' => Class::named(b"word", unicode),
             b's' => Class::named(b"space", unicode),
             b'h' => Class::named(b"blank", self.cursor.utf8),
-            b'v' if !self.is_rust => Some(vertical_space()),
+            b'v' if !self.is_rust() => Some(vertical_space()),
             b'p' => Some(self.property()?),
             _ => None,
         };
@@ -140,6 +140,11 @@ impl Parser<'_> {
         let is_negated = is_braced && self.cursor.eat("^");
         let name = if is_braced { self.cursor.name_until("}") } else { self.cursor.rest.split_off(..1) };
         let name = name.ok_or("malformed \\P or \\p sequence")?.to_str_lossy().replace("L&", "LC");
+        if self.syntax == Syntax::Oniguruma
+            && let Some(class) = Class::named(name.to_ascii_lowercase().as_bytes(), true)
+        {
+            return Ok(class.negated_if(is_negated, self.cursor.utf8));
+        }
         match regex_syntax::parse(&format!("[\\p{{{name}}}]")).map(hir::Hir::into_kind) {
             Ok(HirKind::Class(hir::Class::Unicode(table))) => {
                 Ok(Class::from_table(table, self.cursor.utf8).negated_if(is_negated, self.cursor.utf8))
@@ -176,8 +181,8 @@ impl Parser<'_> {
             },
             b'o' => self.code(8, 0)?,
             b'x' => self.code(16, 2)?,
-            b'u' if self.is_rust => self.code(16, 4)?,
-            b'U' if self.is_rust => self.code(16, 8)?,
+            b'u' if self.is_rust() => self.code(16, 4)?,
+            b'U' if self.is_rust() => self.code(16, 8)?,
             b'F' | b'L' | b'l' | b'U' | b'u' => {
                 return Err("PCRE2 does not support \\F, \\L, \\l, \\N{name}, \\U, or \\u".into());
             }

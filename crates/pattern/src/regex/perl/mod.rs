@@ -18,8 +18,8 @@ const NO_SUCH_GROUP: &str = "reference to non-existent subpattern";
 const UNCLOSED_GROUP: &str = "missing closing parenthesis";
 
 pub(super) fn parse(pattern: &[u8], options: RegexOptions, notes: &mut Notes) -> Result<Node> {
-    let is_rust = options.syntax == Syntax::Rust;
-    if is_rust {
+    let syntax = options.syntax;
+    if syntax == Syntax::Rust {
         // The crate's own parser rules out what only PCRE has, in the words that users know.
         let checked = regex_syntax::ast::parse::Parser::new().parse(&pattern.to_str_lossy());
         checked.map_err(|error| RegexError(error.to_string().into()))?;
@@ -27,7 +27,7 @@ pub(super) fn parse(pattern: &[u8], options: RegexOptions, notes: &mut Notes) ->
     let flags = Flags { ignore_case: options.ignore_case, multiline: options.multiline, ..Flags::default() };
     let cursor = Cursor { rest: pattern, utf8: options.utf8 };
     let mut parser =
-        Parser { cursor, flags, is_rust, earlier_groups: notes.groups, notes, highest_reference: 0, depth: 0 };
+        Parser { cursor, flags, syntax, earlier_groups: notes.groups, notes, highest_reference: 0, depth: 0 };
     let branches = parser.branches()?;
     if !parser.cursor.rest.is_empty() {
         return Err("unmatched closing parenthesis".into());
@@ -52,7 +52,7 @@ struct Flags {
 struct Parser<'a> {
     cursor: Cursor<'a>,
     flags: Flags,
-    is_rust: bool,
+    syntax: Syntax,
     notes: &'a mut Notes,
     /// How many groups the patterns before this one in a list have.
     earlier_groups: usize,
@@ -61,6 +61,10 @@ struct Parser<'a> {
 }
 
 impl Parser<'_> {
+    fn is_rust(&self) -> bool {
+        self.syntax == Syntax::Rust
+    }
+
     fn branches(&mut self) -> Result<Vec<Node>> {
         let mut branches = vec![self.branch()?];
         while self.cursor.eat("|") {
@@ -104,14 +108,14 @@ impl Parser<'_> {
 
     fn repetitions(&mut self, mut node: Node) -> Result<Node> {
         while let Some((min, max)) = self.bounds()? {
-            let is_possessive = !self.is_rust && self.cursor.eat("+");
+            let is_possessive = !self.is_rust() && self.cursor.eat("+");
             let is_lazy = !is_possessive && self.cursor.eat("?") != self.flags.swaps_greed;
             node = Node::Repeat(Box::new(node), Repetition { min, max, is_lazy });
             if is_possessive {
                 node = Node::Enclosed(Enclosure::Atomic, Box::new(node));
             }
             self.skip_what_means_nothing();
-            if !self.is_rust {
+            if !self.is_rust() {
                 break;
             }
         }
@@ -150,7 +154,8 @@ impl Parser<'_> {
         } else if self.cursor.eat("^") {
             Ok(Node::Look(Look::start(self.flags.multiline)))
         } else if self.cursor.eat("$") {
-            Ok(Node::Look(Look::end(self.flags.multiline)))
+            let allows_last_newline = self.syntax == Syntax::Oniguruma && !self.flags.multiline;
+            Ok(Node::Look(if allows_last_newline { Look::LastLineEnd } else { Look::end(self.flags.multiline) }))
         } else {
             self.literal()
         }
@@ -237,7 +242,7 @@ impl Parser<'_> {
                 Unit::Narrow(b's') => self.flags.dot_matches_newline = is_on,
                 Unit::Narrow(b'x') => self.flags.skips_space = is_on,
                 Unit::Narrow(b'U') => self.flags.swaps_greed = is_on,
-                Unit::Narrow(b'u') if self.is_rust => self.cursor.utf8 = is_on,
+                Unit::Narrow(b'u') if self.is_rust() => self.cursor.utf8 = is_on,
                 Unit::Narrow(b')') => return Ok(Node::EMPTY),
                 Unit::Narrow(b':') => break,
                 _ => return Err("unrecognized character after (? or (?-".into()),
@@ -281,8 +286,8 @@ impl Parser<'_> {
         let node = match self.cursor.peek() {
             Some(b'b') => Node::Look(Look::WordBoundary),
             Some(b'B') => Node::Look(Look::NotWordBoundary),
-            Some(b'<') if self.is_rust => Node::Look(Look::WordStart),
-            Some(b'>') if self.is_rust => Node::Look(Look::WordEnd),
+            Some(b'<') if self.is_rust() => Node::Look(Look::WordStart),
+            Some(b'>') if self.is_rust() => Node::Look(Look::WordEnd),
             Some(b'A') => Node::Look(Look::TextStart),
             Some(b'z') => Node::Look(Look::TextEnd),
             Some(b'Z') => Node::Look(Look::LastLineEnd),

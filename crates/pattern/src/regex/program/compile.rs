@@ -100,6 +100,7 @@ impl Compiler<'_> {
             Node::Enclosed(enclosure, body) => return self.enclosed(*enclosure, body),
             Node::StepBack(count) => Step::StepBack(*count),
             Node::SearchStart => Step::SearchStart,
+            Node::NotEmpty => Step::NotEmpty,
             Node::ResetStart => Step::Save(0),
             Node::Call(group) => {
                 self.spend(1000)?;

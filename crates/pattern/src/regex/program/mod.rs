@@ -44,6 +44,7 @@ pub(super) enum Step {
     },
     StepBack(usize),
     SearchStart,
+    NotEmpty,
     Call(usize),
     Accept,
 }
@@ -84,7 +85,7 @@ impl Program {
             subroutines: Vec::new(),
             slots: 2 * (notes.groups + 1),
             memos: 0,
-            wants_longest: !matches!(options.syntax, Syntax::Perl | Syntax::Rust),
+            wants_longest: options.longest || !options.syntax.is_like_perl(),
             utf8: options.utf8,
             unicode_words: options.utf8 && options.syntax != Syntax::Perl,
             is_anchored: is_anchored(tree),

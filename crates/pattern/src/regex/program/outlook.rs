@@ -64,7 +64,7 @@ fn of_step(step: &Step, index: usize, outlooks: &[Outlook]) -> Outlook {
         Step::Run(run) => Outlook::of(run.class.first_bytes()).or(next),
         Step::Look(Look::TextEnd) => Outlook::default(),
         Step::Look(Look::LineEnd | Look::LastLineEnd) => Outlook::of_byte(b'\n'),
-        Step::Look(_) | Step::SearchStart => on_a_condition(next),
+        Step::Look(_) | Step::SearchStart | Step::NotEmpty => on_a_condition(next),
         Step::Fork { preferred, other, .. } => outlooks[*preferred].or(outlooks[*other]),
         Step::Jump(target) => outlooks[*target],
         Step::Save(_) | Step::EndIteration { .. } => next,

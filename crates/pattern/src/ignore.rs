@@ -1,12 +1,12 @@
-//! Lists of rules in the syntax of `.gitignore`, which `-g` and file types share.
+//! Lists of rules in the syntax of `.gitignore`, with ripgrep's `{a,b}`.
 
 use bstr::ByteSlice;
-use tenantbox_command::fs::path;
-use tenantbox_command::{Budget, Error, Result};
-use tenantbox_pattern::{Extent, Regex, RegexOptions, Syntax};
+use tenantbox_budget::{Budget, Stop};
+
+use crate::{Extent, Regex, RegexOptions, Syntax};
 
 #[derive(Default)]
-pub(super) struct Rules(Vec<Rule>);
+pub struct IgnoreRules(Vec<Rule>);
 
 struct Rule {
     regex: Regex,
@@ -16,9 +16,9 @@ struct Rule {
     has_slash: bool,
 }
 
-impl Rules {
+impl IgnoreRules {
     /// Leaves out the lines that are malformed, as git does.
-    pub(super) fn from_file(content: &[u8], budget: &Budget) -> Result<Self> {
+    pub fn from_file(content: &[u8], budget: &Budget) -> Result<Self, Stop> {
         let mut rules = Self::default();
         for line in content.strip_prefix("\u{feff}".as_bytes()).unwrap_or(content).lines() {
             budget.poll()?;
@@ -27,14 +27,15 @@ impl Rules {
         Ok(rules)
     }
 
-    pub(super) fn add(&mut self, line: &[u8], ignore_case: bool) -> Result<()> {
+    /// Fails with a message if the glob is malformed.
+    pub fn add(&mut self, line: &[u8], ignore_case: bool) -> Result<(), String> {
         let rule = if line.ends_with(b"\\ ") { line } else { line.trim_ascii_end() };
         if rule.is_empty() || rule.starts_with(b"#") {
             return Ok(());
         }
         let (is_negated, rule) = rule.strip_prefix(b"!").map_or((false, rule), |rest| (true, rest));
         let (is_for_directories, rule) = rule.strip_suffix(b"/").map_or((false, rule), |rest| (true, rest));
-        let malformed = |why: &str| Error::failed(format_args!("error parsing glob '{}': {why}", line.as_bstr()));
+        let malformed = |why: &str| format!("error parsing glob '{}': {why}", line.as_bstr());
         let pattern = translate(rule.strip_prefix(b"/").unwrap_or(rule)).map_err(malformed)?;
         let options =
             RegexOptions { syntax: Syntax::Perl, ignore_case, extent: Extent::Whole, ..RegexOptions::default() };
@@ -43,14 +44,15 @@ impl Rules {
         Ok(())
     }
 
-    pub(super) fn has_plain_rule(&self) -> bool {
+    pub fn has_plain_rule(&self) -> bool {
         self.0.iter().any(|rule| !rule.is_negated)
     }
 
     /// Whether the last rule that matches is a plain one, as opposed to one after `!`.
-    pub(super) fn verdict(&self, relative: &[u8], is_directory: bool, budget: &Budget) -> Result<Option<bool>> {
+    pub fn verdict(&self, relative: &[u8], is_directory: bool, budget: &Budget) -> Result<Option<bool>, Stop> {
+        let name = relative.rsplit_once_str("/").map_or(relative, |(_, name)| name);
         for rule in self.0.iter().rev().filter(|rule| is_directory || !rule.is_for_directories) {
-            if rule.regex.is_match(if rule.has_slash { relative } else { path::basename(relative) }, budget)? {
+            if rule.regex.is_match(if rule.has_slash { relative } else { name }, budget)? {
                 return Ok(Some(!rule.is_negated));
             }
         }
@@ -59,7 +61,7 @@ impl Rules {
 }
 
 /// A glob with `**` and `{a,b}`, as a Perl regex.
-fn translate(mut glob: &[u8]) -> std::result::Result<Vec<u8>, &'static str> {
+fn translate(mut glob: &[u8]) -> Result<Vec<u8>, &'static str> {
     let (mut regex, mut open_braces, mut starts_component) = (b"(?s)".to_vec(), 0usize, true);
     while let Some(&byte) = glob.split_off_first() {
         match (byte, glob) {
