@@ -26,23 +26,6 @@ pub fn parse_number<T: std::str::FromStr>(text: &[u8]) -> Option<T> {
     text.to_str().ok()?.parse().ok()
 }
 
-/// The meaning of the word that `given` is, or is the start of.
-pub fn choose<T: Copy + PartialEq>(option: &str, given: &[u8], choices: &[(&str, T)]) -> Result<T> {
-    let exact = choices.iter().find(|(word, _)| word.as_bytes() == given);
-    let mut started = choices.iter().filter(|(word, _)| word.as_bytes().starts_with(given));
-    let problem = match exact.or_else(|| started.next()) {
-        Some(&(_, meaning)) if exact.is_some() || started.all(|(_, other)| *other == meaning) => return Ok(meaning),
-        Some(_) => "ambiguous",
-        None => "invalid",
-    };
-    let mut message = format!("{problem} argument {} for ‘{option}’\nValid arguments are:", quote::curly(given));
-    for synonyms in choices.chunk_by(|left, right| left.1 == right.1) {
-        let words: Vec<_> = synonyms.iter().map(|(word, _)| format!("‘{word}’")).collect();
-        message += &format!("\n  - {}", words.join(", "));
-    }
-    Err(Error::usage(message))
-}
-
 pub fn glob(env: &Env, pattern: &[u8], options: GlobOptions) -> Glob {
     Glob::new(pattern, GlobOptions { utf8: env.is_utf8(), ..options })
 }

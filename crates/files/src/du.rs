@@ -2,15 +2,16 @@ use std::collections::HashSet;
 
 use memchr::memchr_iter;
 use tenantbox_command::fs::{Metadata, Timestamp};
-use tenantbox_command::{Args, Context, Error, Result, Status, Usage, quote};
+use tenantbox_command::{Args, Context, Error, Result, Status, Usage, choose, quote};
 use tenantbox_format::size;
 use tenantbox_pattern::{Glob, GlobOptions};
 
-use crate::arguments::{choose, glob, matches_any, parse_number, read_names, terminator};
+use crate::arguments::{glob, matches_any, parse_number, read_names, terminator};
 use crate::attributes::allocated_bytes;
 use crate::clock::{Clock, FULL_ISO, LONG_ISO, TIME_KINDS, TimeKind};
 use crate::report::Explain;
 use crate::units::Unit;
+use crate::walk::with_one_slash;
 use crate::{Follow, Step, Walk};
 
 const USAGE: Usage = Usage::new(
@@ -133,7 +134,7 @@ impl<'a> Counter<'a> {
     }
 
     fn count(&mut self, context: &mut Context, root: &[u8]) -> Result<()> {
-        let mut walk = Walk::new(context.files, context.budget, root, self.follow);
+        let mut walk = Walk::new(context.files, context.budget, with_one_slash(root), self.follow);
         let (shows_files, is_separate) = (self.args.has("-a"), self.args.has("-S"));
         let device = self.args.has("-x").then(|| walk.metadata().ok()).flatten().map(|root| root.device);
         let mut open = Vec::new();
@@ -179,6 +180,10 @@ impl<'a> Counter<'a> {
             }
         }
         let metadata = match walk.metadata() {
+            Ok(metadata) if metadata.is_symlink() && self.follow.applies_at(walk.depth()) => {
+                context.fail(format_args!("cannot access {}", quote::always(walk.path())));
+                return Ok(None);
+            }
             Ok(metadata) => metadata,
             Err(errno) => {
                 context.fail(format_args!("cannot access {}: {errno}", quote::always(walk.path())));

@@ -6,6 +6,7 @@ mod attributes;
 mod canonical;
 mod cat;
 mod clock;
+mod colors;
 mod copy;
 mod csplit;
 mod dd;
@@ -39,9 +40,9 @@ pub use walk::{Follow, Step, Walk};
 pub const COMMANDS: &[Command] = &[
     Command::new("basename", names::basename),
     Command::new("cat", cat::main),
-    Command::new("chgrp", permissions::chgrp),
-    Command::new("chmod", permissions::chmod),
-    Command::new("chown", permissions::chown),
+    Command::new("chgrp", permissions::chown::chgrp),
+    Command::new("chmod", permissions::chmod::main),
+    Command::new("chown", permissions::chown::chown),
     Command::new("cp", copy::cp::main),
     Command::new("csplit", csplit::main),
     Command::new("dd", dd::main),

@@ -1,11 +1,12 @@
 use tenantbox_command::fs::{self, Metadata, TreeChange, path};
-use tenantbox_command::{Args, Context, Errno, Error, Result, Status, Usage, quote};
+use tenantbox_command::{Args, Context, Errno, Error, Result, Status, Usage, choose, quote};
 
 use crate::announce::announce;
-use crate::arguments::{choose, require_operand};
+use crate::arguments::require_operand;
 use crate::attributes::kind_name;
 use crate::prompt::Prompt;
 use crate::report::{Explain, carry_on};
+use crate::walk::with_one_slash;
 use crate::{Follow, Step, Walk};
 
 const USAGE: Usage = Usage::new(
@@ -42,7 +43,7 @@ const WHEN_TO_ASK: &[(&str, Ask)] = &[
 ];
 
 pub fn main(context: &mut Context) -> Result<Status> {
-    let args = context.parse(&USAGE)?;
+    let args = context.parse(&USAGE).map_err(|error| hint_at_dashed_file(context, error))?;
     let (ask, ignores_missing) = asking_and_force(&args)?;
     if !ignores_missing {
         require_operand(&args, "operand")?;
@@ -70,6 +71,17 @@ pub fn main(context: &mut Context) -> Result<Status> {
     };
     args.operands.iter().try_for_each(|operand| remover.remove(context, operand))?;
     Ok(0)
+}
+
+fn hint_at_dashed_file(context: &Context, error: Error) -> Error {
+    let is_dashed_file = |word: &&Vec<u8>| matches!(word[..], [b'-', _, ..]) && context.files.lstat(word).is_ok();
+    match (&error, context.args.iter().find(is_dashed_file)) {
+        (Error::Usage(message), Some(file)) => {
+            let (word, name) = (quote::for_shell(file), quote::always(file));
+            Error::usage(format_args!("{message}\nTry 'rm ./{word}' to remove the file {name}."))
+        }
+        _ => error,
+    }
 }
 
 fn asking_and_force(args: &Args) -> Result<(Ask, bool)> {
@@ -105,8 +117,8 @@ impl Remover {
 
     /// Reports its own failures.
     pub fn remove(&mut self, context: &mut Context, root: &[u8]) -> Result<()> {
-        let mut walk =
-            Walk::new(context.files, context.budget, root, Follow::Never).staying_on_device(self.stays_on_device);
+        let mut walk = Walk::new(context.files, context.budget, with_one_slash(root), Follow::Never)
+            .staying_on_device(self.stays_on_device);
         // The open directories above this depth hold something that stays, which has been reported once already.
         let mut kept_depth = 0;
         let mut unreadable = None;

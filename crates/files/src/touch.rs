@@ -1,8 +1,8 @@
 use tenantbox_command::fs::Timestamp;
-use tenantbox_command::{Args, Context, Errno, Error, OpenOptions, Result, Status, Usage, quote};
+use tenantbox_command::{Args, Context, Errno, Error, OpenOptions, Result, Status, Usage, choose, quote};
 use tenantbox_format::time;
 
-use crate::arguments::{choose, require_operand};
+use crate::arguments::require_operand;
 use crate::clock::Clock;
 use crate::report::{Explain, for_each};
 

@@ -71,6 +71,11 @@ enum Next {
     Sibling,
 }
 
+/// `a/` for `a//`, which is how coreutils spells the root of a walk.
+pub(crate) fn with_one_slash(root: &[u8]) -> &[u8] {
+    &root[..root.len().min(path::trim_trailing_slashes(root).len() + 1)]
+}
+
 impl<'a> Walk<'a> {
     pub fn new(files: &'a Files, budget: &'a Budget, root: &[u8], follow: Follow) -> Self {
         let current = Place { kind: FileKind::File, name_start: 0, metadata: None };

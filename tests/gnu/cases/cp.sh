@@ -65,3 +65,5 @@ mkdir -p s/locked; touch s/f; chmod 0 s/locked; cp -r s t; echo $?; ls t; chmod 
 ### install
 echo a > a; install -v a b; install -m 600 -v a b; install -Dv -m u=rw,g=r a x/y/z; install -dv -m 700 p/q; install -Dt t/u a b; install -Cv -m 600 a b
 stat -c '%n %a' b x x/y/z p p/q t/u/a; install a; install x b; install a a; install -m 9 a b; install -o root a c; install -o nope a c; install a b c; install -t nope a; install /dev/null e; wc -c e
+### a backup of the file itself
+echo a > a; cp -fbv a a; cp -f --backup=numbered a a; cat a*

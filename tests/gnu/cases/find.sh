@@ -37,7 +37,7 @@ t -regex '.*\.\(ts\|js\)'; t -regex 'a.ts'; t -regex '.*tsx?'; t -iregex '.*/A.*
 ### printf
 mkdir -p d/e; printf 12345 > d/e/f; ln -s f d/e/l; touch -h -d '2020-01-02 03:04:05.5' d/e/*
 find d -printf '%p|%P|%f|%h|%H|%d|%y|%Y|%l|%m|%M\n' | sort; find d/e/f -printf '%s %k %b %n %S %U [%8s][%-8f][%.2p][%#m][%03d] %% \t\101\0\\\n%t|%T@|%T+|%TY-%Tm-%Td %TH:%TM:%TS|%TT|%TF|%Tb|%A@|%Ts\n\cignored'
-find / d/ d// ./d/. d/e/ /tmp -maxdepth 0 -printf '%h|%f\n'; find d -maxdepth 0 -printf '%z\q\n'; find d -printf '%'
+mkdir dd; find / dd/ dd// ./d/. d/e/ /tmp -maxdepth 0 -printf '%h|%f\n'; find d -maxdepth 0 -printf '%z\q\n'; find d -printf '%'
 ### printing to files
 touch a b; find a b -fprint out -fprintf out '%f!\n' -fprint0 zero; cat out; od -c zero; find a -print0 | od -c; find a -fprint no/x
 ### the long listing

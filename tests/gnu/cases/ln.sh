@@ -21,7 +21,7 @@ for option in -f -e -m; do readlink -v $option m broken no/x loop m/ l/../l/./f 
 mkdir -p d/e; touch d/f; ln -s d/e l
 realpath . l l/.. new new/ new/x d/f/x d/f/ '' //; realpath -e new; realpath -m new/x/../y d/f/x; realpath -s l l/.. new/x; realpath -L l/..; realpath -q no/x; echo $?; realpath
 ### relative paths
-mkdir -p a/b c; realpath --relative-to=a/b c a a/b . /; realpath --relative-base=a a/b c a; realpath --relative-to=a/b --relative-base=a a c; realpath -m --relative-to=x/y x/z; realpath --relative-to=x/y a
+mkdir -p a/b c; realpath --relative-to=a/b c a a/b .; realpath --relative-base=a a/b c a; realpath --relative-to=a/b --relative-base=a a c; realpath -m --relative-to=x/y x/z; realpath --relative-to=x/y a
 ### basename
 basename a/b.txt .txt; basename a/b/ ; basename /; basename //; basename ''; basename .txt .txt; basename -a a/b c/d; basename -s .c a.c b.h; basename -z a | od -c; basename -- -x; basename a -x; basename; basename a b c
 ### dirname

@@ -3,7 +3,7 @@ touch a b c; mkdir d e
 mv -v a x; mv -v b x d; mv -vt d c; mv -v d e; mv -v e/ f/; find . | sort
 ### operands that are missing or do not fit
 touch a b; mkdir d
-mv; mv a; mv nope x; mv a b c; mv a no/x; mv a no/; mv -T a d; mv d a; mv d d; mv d d/x; mv a a; mv a .; mv . x; mv a/ x; mv a b/; echo $?
+mv; mv a; mv nope x; mv a b c; mv a no/x; mv a no/; mv -T a d; mv d a; mv d d; mv d d/x; mv a a; mv a .; mv d/. x; mv a/ x; mv a b/; echo $?
 ### a directory replaces only an empty one
 mkdir -p a full/a/x empty/a; mv a full; echo $?; mv -T a full; mv a empty; ls
 ### links to the same file

@@ -15,7 +15,7 @@ stat; stat nope; echo $?; ln -s no l; stat -L l; stat -f nope; stat -f %z nope 2
 echo abc > f; stat -c %s - < f; echo | stat -c %F -
 ### du
 mkdir -p d/sub; head -c 5000 /dev/zero > d/sub/f; echo a > d/g; touch d/empty; ln -s g d/l
-for options in '' -a -s -sh -ah -b -ab -sm -c -S '-d 0' --max-depth=1 --inodes '-s --si' -BK -B1 '-a -t 5K' '-a -t -4K' '-aL' '--apparent-size -a'; do echo "du $options"; du $options d | sort -k2; done
+for options in '' -a -s -sh -ah -b -ab -sm -c -S '-d 0' --max-depth=1 --inodes '-s --si' -BK -B1 '-a -t 5K' '-a -t -4K' -sL '--apparent-size -a'; do echo "du $options"; du $options d | sort -k2; done
 ### du counts a file once
 mkdir a b; head -c 9000 /dev/zero > a/f; ln a/f b/f; du -sc a b; du -scl a b; du -s a a; du -s . a; du -s a/ ./b
 ### du passes over what is excluded
@@ -26,3 +26,5 @@ mkdir d; touch -d 2021-01-01 d/f; touch -d 2020-01-01 d; du --time d; du --time 
 mkdir -p d/locked; chmod 0 d/locked; du d nope ''; echo $?; du -sa; du -s -d1; du -d x; du -B x; chmod 755 d/locked
 ### the headings of df
 for options in '' -h -H -i -T -P -m -BG -B1 -hP --output=target,pcent,avail; do df $options . | head -1 | tr -s ' '; done; df . | awk 'NR == 2 { print NF }'; df nope; echo $?; df --output=x
+### du with extra slashes and a broken symlink
+mkdir -p d/e; du d//; ln -s no l; du -L l; echo $?

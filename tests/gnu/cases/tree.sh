@@ -16,3 +16,5 @@ tree -ps d; tree -h d; tree --si d; tree -D d; tree --timefmt %F d; tree -p --me
 mkdir -p d/e; touch d/e/f 'd/q"'; ln -s e d/l; tree -J d; tree -Jps --noreport d; tree -Jid d
 ### failures
 tree nope; echo $?; touch f; tree f; echo $?; tree -L 0; echo $?; mkdir -p d/locked; touch d/1 d/2; chmod 0 d/locked; tree d; echo $?; chmod 755 d/locked; tree --filelimit 2; tree -o out d; cat out
+### colors need a terminal's name
+mkdir d; touch d/f; tree -C; TERM=xterm tree -C

@@ -1,9 +1,9 @@
 //! `-b`: an existing destination is renamed before it is replaced.
 
 use tenantbox_command::fs::path;
-use tenantbox_command::{Args, Env, Files, Result, quote};
+use tenantbox_command::{Args, Env, Files, Result, choose, quote};
 
-use crate::arguments::{choose, parse_number};
+use crate::arguments::parse_number;
 use crate::report::Explain;
 
 pub const SHORT_OPTION: (&str, &str) = ("-b", "keep a backup of each destination that exists");

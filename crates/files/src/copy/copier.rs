@@ -19,6 +19,15 @@ pub enum Method {
     Symlink,
 }
 
+/// Whose messages to use, where they differ.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Wording {
+    #[default]
+    Copy,
+    Move,
+    Install,
+}
+
 #[derive(Clone, Copy, Default)]
 pub struct Preserve {
     pub mode: bool,
@@ -55,8 +64,7 @@ pub struct Options {
     /// Remove any destination before trying.
     pub removes_destination: bool,
     pub is_verbose: bool,
-    /// `-v` uses the words of `mv`.
-    pub is_move: bool,
+    pub wording: Wording,
 }
 
 pub struct Copier {
@@ -120,7 +128,7 @@ impl Copier {
         let metadata = walk.metadata().explain("cannot stat", walk.path())?;
         let source = Found { path: walk.path(), metadata };
         if !self.options.is_recursive {
-            let hint = if context.name() == "install" { "" } else { "-r not specified; " };
+            let hint = if self.options.wording == Wording::Install { "" } else { "-r not specified; " };
             return Err(Error::failed(format_args!("{hint}omitting directory {}", quote::always(source.path))));
         }
         if let Some(old) = look_at(files, copy, false)? {
@@ -136,7 +144,7 @@ impl Copier {
         if final_mode.is_some() {
             files.chmod(copy, mode | 0o700).explain("setting permissions for", copy)?;
         }
-        if self.options.is_verbose && self.options.is_move {
+        if self.options.is_verbose && self.options.wording == Wording::Move {
             writeln!(context.stdout, "created directory {}", quote::always(copy))?;
         } else if self.options.is_verbose {
             writeln!(context.stdout, "{}", arrow(source.path, copy, None))?;
@@ -173,7 +181,7 @@ impl Copier {
             }
         }
         if self.options.is_verbose {
-            let verb = if self.options.is_move { "copied " } else { "" };
+            let verb = if self.options.wording == Wording::Move { "copied " } else { "" };
             writeln!(context.stdout, "{verb}{}", arrow(source.path, copy, backup.as_deref()))?;
         }
         let outcome = self.create(context, source, copy, is_operand);

@@ -2,14 +2,13 @@ use std::collections::HashSet;
 
 use bstr::ByteSlice;
 use tenantbox_command::fs::path;
-use tenantbox_command::{Args, Context, Error, Result, Status, Usage, quote};
+use tenantbox_command::{Args, Context, Error, Result, Status, Usage, choose, quote};
 
 use super::backup;
-use super::copier::{Copier, Method, Options, Preserve};
+use super::copier::{Copier, Method, Options, Preserve, Wording};
 use super::destination::{self, Destination};
 use super::overwrite::Overwrite;
 use crate::Follow;
-use crate::arguments::choose;
 use crate::mkdir::parents;
 use crate::report::{Explain, for_each};
 
@@ -50,8 +49,16 @@ const USAGE: Usage = Usage::new(
 
 pub fn main(context: &mut Context) -> Result<Status> {
     let args = context.parse(&USAGE)?;
-    let mut copier = Copier::new(options(&args)?, Overwrite::from_args(context, &args, &["-i", "-n"])?);
+    let (options, overwrite) = (options(&args)?, Overwrite::from_args(context, &args, &["-i", "-n"])?);
     let (sources, destination) = Destination::from_args(&args, |path| context.files.stat(path))?;
+    // `cp -fb name name` is GNU's way to make just the backup.
+    if let (Destination::Named(name), Some(backup), true) = (destination, &overwrite.backup, options.forces)
+        && sources == [name]
+    {
+        Copier::new(options, Overwrite::default()).copy(context, name, &backup.name_for(context.files, name))?;
+        return Ok(0);
+    }
+    let mut copier = Copier::new(options, overwrite);
     let mut seen = HashSet::new();
     match destination {
         Destination::Directory(directory) if args.has("--parents") => {
@@ -97,7 +104,7 @@ fn options(args: &Args) -> Result<Options> {
         forces: args.has("-f"),
         removes_destination: args.has("--remove-destination"),
         is_verbose: args.has("-v"),
-        is_move: false,
+        wording: Wording::Copy,
     })
 }
 

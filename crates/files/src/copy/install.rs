@@ -2,7 +2,7 @@ use tenantbox_command::fs::USER_ID;
 use tenantbox_command::{Args, Context, Errno, Error, OpenOptions, Result, Status, Usage, quote};
 
 use super::backup;
-use super::copier::{Copier, Options, Preserve};
+use super::copier::{Copier, Options, Preserve, Wording};
 use super::destination::{self, Destination};
 use super::overwrite::Overwrite;
 use crate::Follow;
@@ -56,6 +56,9 @@ pub fn main(context: &mut Context) -> Result<Status> {
         return Ok(0);
     }
     match (args.value("-t"), &args.operands[..]) {
+        (Some(directory), _) if !args.has("-D") => {
+            _ = context.files.stat(directory).explain("failed to access", directory)?
+        }
         _ if !args.has("-D") => {}
         (Some(directory), _) => maker.make_parents(context, &[directory, b"/."].concat())?,
         (None, [_, destination]) => maker.make_parents(context, destination)?,
@@ -76,6 +79,7 @@ fn copy_options(args: &Args) -> Options {
         follow: Follow::Always,
         preserve: Preserve { times: args.has("-p"), ..Preserve::default() },
         removes_destination: true,
+        wording: Wording::Install,
         is_verbose: args.has("-v"),
         ..Options::default()
     }
@@ -83,7 +87,7 @@ fn copy_options(args: &Args) -> Options {
 
 fn is_given_away(args: &Args, option: &str, what: &str) -> Result<bool> {
     let Some(name) = args.value(option) else { return Ok(false) };
-    let id = owner_id(name).ok_or_else(|| Error::failed(format_args!("invalid {what} {}", quote::always(name))))?;
+    let id = owner_id(name).ok_or_else(|| Error::failed(format_args!("invalid {what} {}", quote::curly(name))))?;
     Ok(id != USER_ID)
 }
 

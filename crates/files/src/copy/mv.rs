@@ -2,7 +2,7 @@ use tenantbox_command::fs::{TreeChange, path};
 use tenantbox_command::{Context, Errno, Error, Result, Status, Usage};
 
 use super::backup::{self, arrow};
-use super::copier::{Copier, Options, Preserve, look_at};
+use super::copier::{Copier, Options, Preserve, Wording, look_at};
 use super::destination::{self, Destination};
 use super::overwrite::{Found, Overwrite};
 use crate::Follow;
@@ -35,8 +35,13 @@ pub fn main(context: &mut Context) -> Result<Status> {
     let (sources, destination) = Destination::from_args(&args, |path| context.files.stat(path))?;
     announce(context, &sources, Follow::Never, TreeChange::Whole)?;
     let is_verbose = args.has("-v");
-    let options =
-        Options { preserve: Preserve::ALL, is_recursive: true, is_verbose, is_move: true, ..Options::default() };
+    let options = Options {
+        preserve: Preserve::ALL,
+        is_recursive: true,
+        is_verbose,
+        wording: Wording::Move,
+        ..Options::default()
+    };
     let mut mover = Mover { overwrite, copier: Copier::new(options, Overwrite::default()), is_verbose };
     for_each(context, &sources, |context, source| mover.move_one(context, source, &destination.for_source(source)))?;
     Ok(0)

@@ -35,11 +35,7 @@ pub fn main(context: &mut Context) -> Result<Status> {
     let started = Instant::now();
     let outcome = transfer.skip(context).and_then(|()| transfer.copy()).map_err(|error| name_failure(error, &operands));
     // What was not asked for stays in a pipe, as it does when GNU reads exact blocks.
-    if !transfer.input.buffered().is_empty()
-        && let Some(rest) = transfer.input.chunk()?
-    {
-        transfer.input.stream().unread(rest);
-    }
+    transfer.input.give_back();
     carry_on(context, outcome)?;
     if operands.status != "none" {
         context.write_stderr(transfer.summary(started.elapsed().as_secs_f64()).as_bytes());

@@ -15,12 +15,14 @@ pub struct Text<'a> {
     pub charset: &'static str,
     /// Without a byte order mark.
     pub content: Cow<'a, str>,
+    is_cut: bool,
 }
 
 impl<'a> Text<'a> {
     pub fn decode(bytes: &'a [u8]) -> Option<Self> {
+        let is_cut = bytes.len() > MOST_BYTES;
         let bytes = &bytes[..bytes.len().min(MOST_BYTES)];
-        let text = |encoding, charset, content| Self { encoding, charset, content };
+        let text = |encoding, charset, content| Self { encoding, charset, content, is_cut };
         let latin = || bytes.iter().map(|&byte| char::from(byte)).collect();
         let decoded = match bytes {
             [0xff, 0xfe, rest @ ..] => {
@@ -40,7 +42,7 @@ impl<'a> Text<'a> {
                 (None, Some(_)) => text("Non-ISO extended-ASCII", "unknown-8bit", latin()),
             },
         };
-        let is_binary = |byte| matches!(byte, 0..=6 | 14..=25 | 28..=31 | 127);
+        let is_binary = |byte| matches!(byte, 0..=6 | 14..=26 | 28..=31 | 127);
         (!decoded.content.bytes().any(is_binary)).then_some(decoded)
     }
 
@@ -53,8 +55,8 @@ impl<'a> Text<'a> {
             remarks += &format!(", with very long lines ({longest})");
         }
         let pairs = content.as_bytes().find_iter("\r\n").count();
-        // A return at the very end may be half of a pair that was cut.
-        let returns = content.strip_suffix('\r').filter(|_| pairs > 0).unwrap_or(content).matches('\r').count();
+        // A return at the cut may be half of a pair.
+        let returns = content.strip_suffix('\r').filter(|_| self.is_cut).unwrap_or(content).matches('\r').count();
         let present = [
             ("CRLF", pairs > 0),
             ("CR", returns > pairs),

@@ -15,7 +15,7 @@ use tenantbox_command::{Args, Context, Error, Reader, Result, Status, Usage};
 
 use crate::arguments::{read_names, require_operand};
 use crate::attributes::device_numbers;
-use crate::ls::quoting::{self, replace_unprintable};
+use crate::escape::{self, replace_unprintable};
 use crate::report::Explain;
 
 /// As much of a file as libmagic reads.
@@ -65,10 +65,10 @@ pub fn main(context: &mut Context) -> Result<Status> {
     let label = |path: &[u8]| match path {
         b"-" => b"/dev/stdin".to_vec(),
         _ if args.has("-r") => path.to_vec(),
-        _ => replace_unprintable(path, context.env.is_utf8(), b"", |byte| format!("\\{byte:03o}")),
+        _ => replace_unprintable(path, context.env.is_utf8(), b"", escape::spell_in_octal),
     };
     let labels: Vec<_> = paths.iter().map(|path| label(path)).collect();
-    let widest = labels.iter().map(|label| quoting::width(label)).max().filter(|_| !args.has("-N")).unwrap_or(0);
+    let widest = labels.iter().map(|label| escape::width(label)).max().filter(|_| !args.has("-N")).unwrap_or(0);
     let mut examiner = Examiner { args: &args, languages: Languages::default(), status: 0 };
     for (path, label) in paths.iter().zip(labels) {
         context.budget.poll()?;
@@ -76,7 +76,7 @@ pub fn main(context: &mut Context) -> Result<Status> {
         if !args.has("-b") {
             let end: &[u8] = if args.has("-0") { b"\0" } else { b"" };
             context.stdout.write(&[&label, end, args.value("-F").unwrap_or(b":")].concat())?;
-            context.stdout.write_repeated(b' ', widest.saturating_sub(quoting::width(&label)) + 1)?;
+            context.stdout.write_repeated(b' ', widest.saturating_sub(escape::width(&label)) + 1)?;
         }
         context.stdout.write_line(answer.as_bytes())?;
     }
@@ -129,7 +129,10 @@ impl Examiner<'_> {
         }
         let text = Text::decode(&head);
         let charset = text.as_ref().map_or("binary", |text| text.charset);
-        let format = match structured::identify(&head, text.is_some(), context.budget)? {
+        let is_text = text.is_some();
+        // Padding makes the character set binary, but not the description.
+        let text = text.or_else(|| Text::decode(head.trim_end_with(|it| it == '\0')).filter(|it| it.content.len() > 1));
+        let format = match structured::identify(&head, is_text, context.budget)? {
             Some(format) => format,
             None => match binary::identify(&head, last_word(&mut reader)) {
                 Some(format) => format,

@@ -8,7 +8,7 @@ use tenantbox_command::fs::{FileKind, Metadata};
 use tenantbox_format::version;
 
 use super::options::{Layout, Options, Order};
-use super::quoting;
+use crate::escape;
 
 pub struct Entry {
     pub name: Vec<u8>,
@@ -66,7 +66,7 @@ pub fn sort(entries: &mut [Entry], options: &Options) {
         Order::Size => entries.sort_by_key(|entry| Reverse(entry.metadata.as_ref().map(|it| it.size))),
         Order::Extension => entries.sort_by(|left, right| left.extension().cmp(right.extension())),
         Order::Version => entries.sort_by_cached_key(|entry| version::key(&entry.name)),
-        Order::Width => entries.sort_by_cached_key(|entry| quoting::width(&entry.name)),
+        Order::Width => entries.sort_by_cached_key(|entry| escape::width(&entry.name)),
     }
     if options.is_reversed {
         entries.reverse();

@@ -1,11 +1,10 @@
 //! `ls`. This file decides what is listed, and [`printer`] how it looks.
 
-mod colors;
 mod columns;
 mod entry;
 mod options;
 mod printer;
-pub mod quoting;
+mod quoting;
 
 use entry::Entry;
 use options::{Dereference, Dotted, Options};

@@ -1,11 +1,11 @@
 use bstr::ByteSlice;
-use tenantbox_command::{Args, Env, Error, Result, Usage, quote};
+use tenantbox_command::{Args, Env, Error, Result, Usage, choose, quote};
 use tenantbox_pattern::{Glob, GlobOptions};
 
-use super::colors::Colors;
 use super::quoting::{QUOTINGS, Quoting};
-use crate::arguments::{choose, glob, parse_number};
+use crate::arguments::{glob, parse_number};
 use crate::clock::{FULL_ISO, LONG_ISO, TIME_KINDS, TimeKind};
+use crate::colors::Colors;
 use crate::units::Unit;
 
 pub const USAGE: Usage = Usage::new(

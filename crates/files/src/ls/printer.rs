@@ -8,9 +8,9 @@ use tenantbox_command::{Context, Env, Result};
 use super::columns::{self, Cell};
 use super::entry::Entry;
 use super::options::{Indicators, Layout, Options};
-use super::quoting::{self, replace_unprintable};
 use crate::attributes::{allocated_bytes, device_numbers, indicator, kind_letter, mode_letters, owner_name};
 use crate::clock::Clock;
+use crate::escape::{self, replace_unprintable};
 
 const RESET_COLOR: &[u8] = b"\x1b[0m";
 
@@ -72,7 +72,7 @@ impl<'a> Printer<'a> {
                 context.stdout.write(&line)?;
                 line.clear();
             } else {
-                let length = if options.is_utf8 { quoting::width(&line) } else { line.len() };
+                let length = if options.is_utf8 { escape::width(&line) } else { line.len() };
                 cells.push(Cell { width: length.saturating_sub(hidden_bytes), text: std::mem::take(&mut line) });
             }
         }
@@ -142,7 +142,7 @@ impl<'a> Printer<'a> {
         }
     }
 
-    /// Returns how many columns `quoting::width` would wrongly count for its escape sequences.
+    /// Returns how many columns `escape::width` would wrongly count for its escape sequences.
     fn push_name(&mut self, line: &mut Vec<u8>, entry: &Entry) -> usize {
         let colors = self.options.colors.as_ref();
         let color = colors.zip(entry.metadata.as_ref()).and_then(|(colors, it)| colors.for_file(&entry.name, it));
@@ -152,7 +152,7 @@ impl<'a> Printer<'a> {
             Some(color) => {
                 let reset = if std::mem::replace(&mut self.has_used_color, true) { b"" } else { RESET_COLOR };
                 let opening = [reset, b"\x1b[", color, b"m"].concat();
-                hidden = quoting::width(&opening) + quoting::width(RESET_COLOR);
+                hidden = escape::width(&opening) + escape::width(RESET_COLOR);
                 line.extend([&opening, &*self.quote(&entry.name), RESET_COLOR].concat());
             }
         }

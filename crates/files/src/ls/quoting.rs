@@ -2,9 +2,8 @@ use std::borrow::Cow;
 
 use bstr::ByteSlice;
 use tenantbox_command::quote;
-use unicode_width::UnicodeWidthChar;
 
-use crate::escape;
+use crate::escape::{self, replace_unprintable};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Quoting {
@@ -60,24 +59,4 @@ impl Quoting {
 fn is_safe_but_for_controls(name: &[u8]) -> bool {
     let plain = replace_unprintable(name, true, b"", |_| "_".into());
     quote::for_shell(&plain).as_bytes() == plain
-}
-
-/// Spells each byte that cannot be printed, and puts a backslash before the `special` ones.
-pub fn replace_unprintable(name: &[u8], is_utf8: bool, special: &[u8], spell: fn(u8) -> String) -> Vec<u8> {
-    let mut shown = Vec::with_capacity(name.len());
-    for (start, end, character) in name.char_indices() {
-        let bytes = &name[start..end];
-        if character.is_control() || character.len_utf8() != bytes.len() || !(is_utf8 || character.is_ascii()) {
-            shown.extend(bytes.iter().flat_map(|&byte| spell(byte).into_bytes()));
-        } else {
-            shown.extend(special.contains(&bytes[0]).then_some(b'\\'));
-            shown.extend(bytes);
-        }
-    }
-    shown
-}
-
-/// How many columns of a terminal the text takes.
-pub fn width(text: &[u8]) -> usize {
-    text.chars().map(|character| character.width().unwrap_or(0)).sum()
 }

@@ -54,6 +54,7 @@ const USAGE: Usage = Usage::new(
         ("--sort=WORD", "name, version, size, mtime or ctime"),
         ("-i", "draw no lines"),
         ("-n", "use no colors, which is the default"),
+        ("-C", "color the names, if TERM says that colors can be shown"),
         ("-J", "write JSON"),
     ],
 );

@@ -7,7 +7,8 @@ use tenantbox_command::{Args, Budget, Context, Result, Writer};
 use super::scan::Node;
 use crate::attributes::{indicator, mode_letters, owner_name};
 use crate::clock::Clock;
-use crate::ls::quoting::replace_unprintable;
+use crate::colors::Colors;
+use crate::escape::{self, replace_unprintable};
 
 /// A branch, the last branch, a line that passes by, and no line. The third has no-break spaces.
 const UNICODE_LINES: [&str; 4] = ["├── ", "└── ", "│\u{a0}\u{a0} ", "    "];
@@ -19,6 +20,7 @@ pub struct Printer<'a> {
     nodes: &'a [Node],
     output: Writer,
     clock: Clock,
+    colors: Option<Colors>,
     is_utf8: bool,
     lines: [&'static str; 4],
     directories: usize,
@@ -35,7 +37,8 @@ impl<'a> Printer<'a> {
             false => ASCII_LINES,
         };
         let clock = Clock::new(context.env);
-        Self { args, budget: context.budget, nodes, output, clock, is_utf8, lines, directories: 0, files: 0 }
+        let colors = args.has("-C").then(|| Colors::from_env(context.env)).flatten();
+        Self { args, budget: context.budget, nodes, output, clock, colors, is_utf8, lines, directories: 0, files: 0 }
     }
 
     pub fn print(mut self, roots: &[usize]) -> Result<()> {
@@ -66,10 +69,10 @@ impl<'a> Printer<'a> {
         let details = self.details(node);
         let parts = if self.args.has("--metafirst") { [&details, &branch] } else { [&branch, &details] };
         write!(self.output, "{}{}", parts[0], parts[1])?;
-        self.print_name(self.name(node, is_last.is_none()), node.metadata.filter(|_| node.target.is_none()))?;
+        self.print_name(self.name(node, is_last.is_none()), node.metadata, node.target.is_none())?;
         if let Some(target) = &node.target {
             self.output.write(b" -> ")?;
-            self.print_name(target, node.followed)?;
+            self.print_name(target, node.followed, true)?;
         }
         self.output.write_line(node.note.as_ref().map_or(String::new(), |note| format!("  [{note}]")).as_bytes())?;
         let outer = margin.len();
@@ -87,16 +90,24 @@ impl<'a> Printer<'a> {
         if is_root || self.args.has("-f") { &node.path } else { path::basename(&node.path) }
     }
 
-    fn print_name(&mut self, name: &[u8], metadata: Option<Metadata>) -> Result<()> {
+    fn print_name(&mut self, name: &[u8], metadata: Option<Metadata>, may_mark: bool) -> Result<()> {
         let quote: &[u8] = if self.args.has("-Q") { b"\"" } else { b"" };
         let shown = match self.args.last_of(&["-q", "-N"]) {
             Some("-N") => name.to_vec(),
             Some(_) => replace_unprintable(name, self.is_utf8, b"", |_| "?".into()),
-            None => replace_unprintable(name, self.is_utf8, b"", |byte| format!("\\{byte:03o}")),
+            None => replace_unprintable(name, self.is_utf8, b"", escape::spell_in_octal),
         };
-        let is_marked = self.args.has("-F") && !self.args.has("-d");
+        let is_marked = may_mark && self.args.has("-F") && !self.args.has("-d");
         let mark = metadata.filter(|_| is_marked).map_or("", |metadata| indicator(metadata.kind, metadata.mode));
-        self.output.write(&[quote, &shown, quote, mark.as_bytes()].concat())
+        let quoted = [quote, &shown, quote].concat();
+        match self.colors.as_ref().zip(metadata) {
+            Some((colors, metadata)) => {
+                let color = colors.for_file(name, &metadata).unwrap_or(b"00");
+                self.output.write(&[b"\x1b[", color, b"m", &quoted, b"\x1b[0m"].concat())?;
+            }
+            None => self.output.write(&quoted)?,
+        }
+        self.output.write(mark.as_bytes())
     }
 
     fn shows_size(&self) -> bool {

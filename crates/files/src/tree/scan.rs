@@ -86,7 +86,7 @@ impl<'a> Scanner<'a> {
             self.look_at(if self.args.has("-f") { path::trim_trailing_slashes(root) } else { root }.to_vec());
         node.target = None;
         self.has_failed |= node.metadata.is_none();
-        self.fill(&mut node, 0, self.wanted.is_empty())?;
+        self.fill(&mut node, 0, false)?;
         self.store(node)
     }
 
@@ -116,14 +116,14 @@ impl<'a> Scanner<'a> {
         if self.args.has("--gitignore") {
             self.read_git_rules(&directory.path)?;
         }
-        let children = self.shown_children(&directory.path, &listing, wants_all)?;
+        let children = self.shown_children(&directory.path, &listing, wants_all || self.wanted.is_empty())?;
         if children.len() > self.most_entries {
             directory.note = Some(format!("{} entries exceeds filelimit, not opening dir", children.len()));
         }
         for mut child in children.into_iter().filter(|_| directory.note.is_none()) {
             let matches = self.args.has("--matchdirs") && self.decides(&self.wanted, &child)?;
             if child.is_dir() && depth + 1 < self.most_depth && self.may_enter(&mut child, directory.followed) {
-                self.context.budget.nest(|| self.fill(&mut child, depth + 1, wants_all || matches))?;
+                self.context.budget.nest(|| self.fill(&mut child, depth + 1, matches))?;
             }
             let is_bare = child.is_dir() && child.children.is_empty() && !matches && child.note.is_none();
             if !(is_bare && self.args.has("--prune") && !self.args.has("-d")) {
