@@ -2,12 +2,14 @@
 
 use bstr::ByteSlice;
 use memchr::{memchr_iter, memchr2_iter};
+use tenantbox_command::fs::{self, Metadata};
 use tenantbox_command::{
     Args, Bytes, Context, Errno, Error, OpenOptions, Reader, Result, Status, Stream, Usage, Writer,
 };
 
 use crate::iconv::charset::Charset;
 use crate::iconv::{Converter, OnFault};
+use crate::shared::random::Random;
 
 static USAGE: Usage = Usage::new(
     "[OPTION]... [FILE]... | -n INPUT OUTPUT...",
@@ -151,19 +153,29 @@ impl Job<'_> {
         if self.refuses_as_binary(context, &text, source) {
             return Ok(());
         }
-        let path = target.unwrap_or(source);
-        let mut out = context.open_writer(path, OpenOptions { mode: metadata.mode, ..OpenOptions::WRITE })?;
-        self.write(&text, &mut out)?;
-        out.flush()?;
-        if self.args.has("-k") {
-            context.files.set_times(path, Some(metadata.accessed), Some(metadata.modified), true)?;
-        }
+        let path = if changes_link { context.files.realpath(source)? } else { target.unwrap_or(source).to_vec() };
+        self.replace(context, &path, &text, &metadata)?;
         let wide = text.marked_as.filter(|&encoding| encoding != "UTF-8");
         let (from, to) = wide.map_or((String::new(), ""), |encoding| (format!("{encoding} "), "UTF-8 "));
         let how = target.map_or(format!("to {to}"), |target| format!("to {to}file {} in ", target.as_bstr()));
         let format = if self.format == Format::Unix { "Unix" } else { "DOS" };
         self.say(context, format!("converting {from}file {name} {how}{format} format..."));
         Ok(())
+    }
+
+    /// Writes beside `path` first, so that a failure loses nothing.
+    fn replace(&self, context: &Context, path: &[u8], text: &Text, original: &Metadata) -> Result<()> {
+        let name = format!("d2utmp{:x}", Random::new(context, None)?.salt()?);
+        let (files, draft) = (context.files, fs::path::join(fs::path::dirname(path), name.as_bytes()));
+        let mut out = context.open_writer(&draft, OpenOptions::CREATE_NEW)?;
+        let outcome = self.write(text, &mut out).and_then(|()| out.flush()).and_then(|()| {
+            files.chmod(&draft, original.mode)?;
+            if self.args.has("-k") {
+                files.set_times(&draft, Some(original.accessed), Some(original.modified), true)?;
+            }
+            Ok(files.rename(&draft, path)?)
+        });
+        outcome.inspect_err(|_| _ = files.unlink(&draft))
     }
 
     fn refuses_as_binary(&self, context: &mut Context, text: &Text, name: &[u8]) -> bool {
@@ -216,7 +228,7 @@ impl Job<'_> {
             gap = "  ";
             write!(out, "{gap}{cell}")?;
         }
-        out.write(gap.as_bytes())?;
+        out.write(if name.is_empty() { b"" } else { gap.as_bytes() })?;
         out.write_line(name)
     }
 }

@@ -3,7 +3,7 @@ mod layout;
 use std::cmp::Ordering;
 
 use bstr::ByteSlice;
-use tenantbox_command::{Args, Context, Error, Reader, Result, Status, Usage};
+use tenantbox_command::{Args, Context, Error, Reader, Result, Status, Usage, quote};
 
 use self::layout::{Layout, Record};
 use crate::shared::argument::{self, ZERO_TERMINATED};
@@ -55,6 +55,9 @@ pub fn main(context: &mut Context) -> Result<Status> {
     let args = context.parse(&USAGE)?;
     let layout = Layout::from_args(&args)?;
     let shows_unpaired = unpaired_sides(&args)?;
+    if let Some(extra) = args.operands.get(2) {
+        return Err(Error::usage(format_args!("extra operand {}", quote::always(extra))));
+    }
     let names = argument::exactly_two(&args.operands)?;
     if names == [b"-", b"-"] {
         return Err(Error::failed("both files cannot be standard input"));

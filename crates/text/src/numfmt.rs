@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 use memchr::memchr;
-use tenantbox_command::{Args, Context, Error, Result, Status, Usage, quote};
+use tenantbox_command::{Args, Context, Error, Result, Status, Usage, choose, quote};
 use tenantbox_format::number::Spec;
 use tenantbox_format::size;
 
@@ -158,7 +158,7 @@ fn find_directive(text: &[u8]) -> Option<usize> {
 impl<'a> Converter<'a> {
     fn from_args(args: &Args<'a>) -> Result<Self> {
         fn choice<T: Copy + PartialEq>(args: &Args, option: &str, default: T, choices: &[(&str, T)]) -> Result<T> {
-            args.value(option).map_or(Ok(default), |given| argument::choose(option, given, choices))
+            args.value(option).map_or(Ok(default), |given| choose(option, given, choices))
         }
         let modes = [
             ("abort", OnInvalid::Abort),
@@ -223,7 +223,8 @@ impl<'a> Converter<'a> {
         let (digits, unit) = quantity.written(self.to, self.rounding, self.format.precision)?;
         let mut text = Vec::new();
         let zero_padded = Spec { zero_pad: true, width: self.format.zero_padded_width, ..Spec::default() };
-        zero_padded.write_digits(&mut text, quantity.is_negative(), digits.as_bytes());
+        let is_zero = digits.bytes().all(|digit| matches!(digit, b'0' | b'.'));
+        zero_padded.write_digits(&mut text, quantity.is_negative() && !is_zero, digits.as_bytes());
         text.extend(unit.bytes().chain(self.suffix.iter().copied()));
         let mut padding = self.format.padding;
         // In a table that blanks line up, a field keeps its width.

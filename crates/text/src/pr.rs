@@ -194,7 +194,8 @@ fn print_body(context: &mut Context, layout: &Layout, cells: &[Cell], has_form_f
             let above = column * (cells.len() / columns) + column.min(cells.len() % columns);
             line.write_cell(column, &cells[if layout.fills_rows { row * columns + column } else { above + row }])?;
         }
-        let is_doubled = layout.is_double_spaced && (layout.fills_rows || row + 1 < rows || rows == layout.rows);
+        let is_doubled = layout.is_double_spaced
+            && (layout.fills_rows || layout.has_headers || row + 1 < rows || rows == layout.rows);
         out.write_repeated(b'\n', 1 + usize::from(is_doubled))?;
         lines_written += 1 + usize::from(is_doubled);
     }

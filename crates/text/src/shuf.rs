@@ -79,7 +79,7 @@ fn parse_range(text: &[u8]) -> Result<Items> {
     let number = |text| argument::saturating(text).map(|number| number as u64).ok_or_else(|| invalid(text));
     let (low, high) = text.split_once_str("-").ok_or_else(|| invalid(text))?;
     let first = number(low)?;
-    let count = number(high)?.checked_add(1).and_then(|end| end.checked_sub(first)).ok_or_else(|| invalid(high))?;
+    let count = number(high)?.checked_add(1).and_then(|end| end.checked_sub(first)).ok_or_else(|| invalid(text))?;
     Ok(Items::Numbers { first, count })
 }
 

@@ -1,7 +1,7 @@
 mod follow;
 
 use std::borrow::Cow;
-use std::io::{Read, SeekFrom};
+use std::io::{Read, Seek, SeekFrom};
 
 use memchr::memrchr_iter;
 use tenantbox_command::{Context, Error, Reader, Result, Status, Usage, Writer};
@@ -87,7 +87,7 @@ fn copy_end(context: &mut Context, reader: &mut Reader, portion: Portion) -> Res
     match (portion.sign, size) {
         (Some(b'+'), _) => skip(reader, portion.unit, portion.count.saturating_sub(1), size)?,
         (_, Some(size)) => {
-            let floor = reader.seek(SeekFrom::Current(0))?;
+            let floor = reader.stream_position()?;
             let start = match portion.unit {
                 Unit::Lines { end } if portion.count > 0 => {
                     start_of_last_lines(reader, floor, size, portion.count, end)?
@@ -106,7 +106,7 @@ fn copy_end(context: &mut Context, reader: &mut Reader, portion: Portion) -> Res
 
 fn skip(reader: &mut Reader, unit: Unit, mut count: u64, file_size: Option<u64>) -> Result<()> {
     if let (Unit::Bytes, Some(size)) = (unit, file_size) {
-        let here = reader.seek(SeekFrom::Current(0))?;
+        let here = reader.stream_position()?;
         return reader.seek(SeekFrom::Start(here.saturating_add(count).min(size))).map(drop);
     }
     while count > 0 {

@@ -1,6 +1,4 @@
-use tenantbox_command::{Context, Error, OpenOptions, Result, Status, Stream, Usage, quote};
-
-use crate::shared::argument;
+use tenantbox_command::{Context, Error, OpenOptions, Result, Status, Stream, Usage, choose, quote};
 
 static USAGE: Usage = Usage::new(
     "[OPTION]... [FILE]...",
@@ -29,7 +27,7 @@ const POLICIES: [(&str, Policy); 4] = [
 pub fn main(context: &mut Context) -> Result<Status> {
     let args = context.parse(&USAGE)?;
     let mode = args.has("-p").then(|| args.value("-p").unwrap_or(b"warn-nopipe"));
-    let policy = mode.map(|mode| argument::choose("--output-error", mode, &POLICIES)).transpose()?;
+    let policy = mode.map(|mode| choose("--output-error", mode, &POLICIES)).transpose()?;
     let options = if args.has("-a") { OpenOptions::APPEND } else { OpenOptions::WRITE };
     let mut outputs: Vec<(&[u8], Stream)> = vec![(b"standard output", context.stdout.stream().clone())];
     for &name in &args.operands {

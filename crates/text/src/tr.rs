@@ -3,6 +3,7 @@ mod set;
 use tenantbox_command::{Args, Context, Error, Result, Status, Usage, quote};
 
 use self::set::{Class, Members, Part, Set};
+use crate::shared::argument;
 
 static USAGE: Usage = Usage::new(
     "[OPTION]... SET1 [SET2]",
@@ -53,7 +54,7 @@ fn check_operand_count(args: &Args) -> Result<()> {
             "extra operand {}\nOnly one string may be given when deleting without squeezing repeats.",
             quote::curly(extra)
         ),
-        _ => return crate::shared::argument::at_most(most, &args.operands),
+        _ => return argument::at_most(most, &args.operands),
     };
     Err(Error::usage(message))
 }
@@ -121,14 +122,16 @@ fn keep_if(text: &mut Vec<u8>, mut is_kept: impl FnMut(u8) -> bool) {
 
 fn check_translation(first: &Set, second: &Set, args: &Args, first_has_class: bool) -> Result<()> {
     let is_case = |part: &Part| matches!(part, Part::Class(Class::Lower | Class::Upper));
-    let starts_case_in_first = |offset| first.offsets().any(|(start, part)| start == offset && is_case(part));
-    let is_misaligned = |(start, part)| is_case(part) && start <= first.len() && !starts_case_in_first(start);
+    let case_starts =
+        |set: &Set| -> Vec<_> { set.offsets().filter(|(_, part)| is_case(part)).map(|(start, _)| start).collect() };
+    let (first_case_starts, first_length) = (case_starts(first), first.len());
+    let is_misaligned = |start: &usize| *start <= first_length && first_case_starts.binary_search(start).is_err();
     let is_extended = first.len() > second.len() && !args.has("-t");
     let fault = if second.parts.iter().any(|part| matches!(part, Part::Equivalent(_))) {
         "[=c=] expressions may not appear in string2 when translating"
     } else if second.parts.iter().any(|part| matches!(part, Part::Class(_)) && !is_case(part)) {
         "when translating, the only character classes that may appear in\nstring2 are 'upper' and 'lower'"
-    } else if !args.has("-c") && second.offsets().any(is_misaligned) {
+    } else if !args.has("-c") && case_starts(second).iter().any(is_misaligned) {
         "misaligned [:upper:] and/or [:lower:] construct"
     } else if is_extended && second.len() == 0 {
         "when not truncating set1, string2 must be non-empty"

@@ -1,4 +1,6 @@
-use tenantbox_command::{Args, Budget, Context, Error, OpenOptions, Reader, Result, Status, Usage, Writer, quote};
+use tenantbox_command::{
+    Args, Budget, Context, Error, OpenOptions, Reader, Result, Status, Usage, Writer, choose, quote,
+};
 
 use crate::shared::argument::{self, ZERO_TERMINATED};
 use crate::shared::input::{self, next_line};
@@ -75,10 +77,10 @@ impl Uniq {
                 ("separate", Gaps::Separate),
                 ("both", Gaps::Both),
             ];
-            argument::choose("--group", args.value("--group").unwrap_or(b"separate"), &choices)?
+            choose("--group", args.value("--group").unwrap_or(b"separate"), &choices)?
         } else {
             let choices = [("none", Gaps::None), ("prepend", Gaps::Prepend), ("separate", Gaps::Separate)];
-            argument::choose("--all-repeated", args.value("-D").unwrap_or(b"none"), &choices)?
+            choose("--all-repeated", args.value("-D").unwrap_or(b"none"), &choices)?
         };
         if args.has("--group") && args.last_of(&["-c", "-d", "-D", "-u"]).is_some() {
             return Err(Error::usage("--group is mutually exclusive with -c/-d/-D/-u"));

@@ -1,4 +1,4 @@
-use std::io::SeekFrom;
+use std::io::{Seek, SeekFrom};
 
 use memchr::memchr_iter;
 use tenantbox_command::fs::Metadata;
@@ -146,7 +146,7 @@ impl Counter {
         let needs_text = self.wanted.words || self.wanted.characters || self.wanted.widest_line;
         let is_file = reader.stream().file().and_then(|file| file.metadata().ok()).is_some_and(|file| file.is_file());
         if is_file && !needs_text && !self.wanted.lines {
-            let start = reader.seek(SeekFrom::Current(0))?;
+            let start = reader.stream_position()?;
             self.counts.bytes = reader.seek(SeekFrom::End(0))?.saturating_sub(start);
             return Ok(());
         }

@@ -18,4 +18,4 @@ for o in -i -ih -ic -idu --info=b; do dos2unix $o mixed plain binary; done
 unix2dos -ic plain; dos2unix -i < mixed
 
 ### keeping the date
-printf 'a\r\n' > f; touch -d 2020-01-01 f; dos2unix -qk f; stat -c %Y f
+printf 'a\r\n' > f; touch -d 2020-01-01 f; dos2unix -q -k f; stat -c %Y f

@@ -78,7 +78,7 @@ timeout 0.6 tail -f log; echo $?
 
 ### following a name
 { sleep 0.2; echo one > log; sleep 0.3; echo two > next; mv next log; } &
-timeout 1 tail -F log
+timeout 1 tail -s 0.05 -F log
 
 ### following several files
 echo 1 > a; echo 2 > b

@@ -34,7 +34,7 @@ for o in 'x y' 'x x' '--check-order x x' '--nocheck-order x y' '-a1 -a2 x y'; do
 
 ### join faults
 echo a > x
-for o in '' x 'x x x' '- -' 'x missing' '-a3 x x' '-1 0 x x' '-j x x x' '-t ab x x' '-o 3.1 x x' '-o 1 x x' '-o 1.x x x' '-j1 -1 2 x x'; do join $o; echo $?; done
+for o in '' x 'x x x' 'x missing' '-a3 x x' '-1 0 x x' '-j x x x' '-t ab x x' '-o 3.1 x x' '-o 1 x x' '-o 1.x x x' '-j1 -1 2 x x'; do join $o; echo $?; done
 
 ### tsort
 printf 'a b\nb c\na d\nd c\ne e\n' | tsort

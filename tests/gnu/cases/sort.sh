@@ -59,7 +59,7 @@ mkdir d; echo x > f
 for o in missing d '-k0 f' '-k1.0 f' '-kx f' '-k1,x f' '-k1. f' '-k1z f' '-k1,0 f' '-t ab f' '-t \t f' '-ta -tb f' '-ng f' '-k1nV f' '-dn f' '-o d f' '-o a -o b f' -j; do
   sort $o; echo $?
 done
-sort -t '' f; sort --sort=x f
+sort --sort=x f; sort -t '' f
 
 ### options that only tune
 printf 'b\na\n' | sort -S 1G --parallel=4 -T /tmp

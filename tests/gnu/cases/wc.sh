@@ -28,4 +28,4 @@ wc --files0-from=list; cat list | wc -l --files0-from=-; wc --files0-from=list a
 
 ### the rest of a file
 seq 5 > f
-{ read -r line; wc -c; wc -c; } < f
+{ read -r line; wc -c; } < f

@@ -1,5 +1,7 @@
 //! `column -t`.
 
+use std::collections::BTreeSet;
+
 use bstr::ByteSlice;
 use tenantbox_command::{Args, Budget, Context, Error, Result, Writer};
 
@@ -20,7 +22,9 @@ pub struct Column<'a> {
 
 pub struct Table<'a> {
     lines: &'a Lines,
-    separators: Option<Vec<char>>,
+    separators: BTreeSet<char>,
+    /// Whether a run of separators counts as one.
+    is_greedy: bool,
     most_fields: usize,
     /// Those that are shown, in the order they are shown.
     pub columns: Vec<Column<'a>>,
@@ -29,9 +33,10 @@ pub struct Table<'a> {
 
 impl<'a> Table<'a> {
     pub fn new(lines: &'a Lines, args: &Args<'a>, budget: &'a Budget) -> Result<Self> {
-        let separators = args.value("-s").map(|characters| characters.chars().collect());
+        let separators = args.value("-s").unwrap_or(b" \t").chars().collect();
         let most_fields = args.value("-l").and_then(argument::saturating).unwrap_or(usize::MAX);
-        let mut table = Self { lines, separators, most_fields, columns: Vec::new(), budget };
+        let mut table =
+            Self { lines, separators, is_greedy: !args.has("-s"), most_fields, columns: Vec::new(), budget };
         let named =
             |(field, name)| Column { field, name: Some(name), width: width::of_text(name), ..Column::default() };
         let mut columns: Vec<_> = items(args, "-N").enumerate().map(named).collect();
@@ -69,12 +74,10 @@ impl<'a> Table<'a> {
     }
 
     fn split(&self, line: &'a [u8], cells: &mut Vec<&'a [u8]>) -> Result<()> {
-        let is_greedy = self.separators.is_none();
-        let separators = self.separators.as_deref().unwrap_or(&[' ', '\t']);
         let mut next = Some(line).filter(|line| !line.is_empty());
         while let Some(rest) = next {
-            let found = rest.char_indices().find(|(_, _, character)| separators.contains(character));
-            let is_gap = is_greedy && (rest.is_empty() || matches!(found, Some((0, ..))));
+            let found = rest.char_indices().find(|(_, _, character)| self.separators.contains(character));
+            let is_gap = self.is_greedy && (rest.is_empty() || matches!(found, Some((0, ..))));
             let found = found.filter(|_| is_gap || cells.len() + 1 < self.most_fields);
             if !is_gap {
                 self.budget.grow(cells, 1)?;

@@ -126,7 +126,7 @@ fn key_field(args: &Args, option: &str) -> Result<usize> {
     for (_, text) in args.options().filter(|&(name, _)| name == option || name == "-j") {
         let index = field_index(text.unwrap_or_default())?;
         if let Some(earlier) = chosen.replace(index).filter(|&earlier| earlier != index) {
-            return Err(Error::failed(format_args!("incompatible join fields {earlier}, {index}")));
+            return Err(Error::failed(format_args!("incompatible join fields {}, {}", index + 1, earlier + 1)));
         }
     }
     Ok(chosen.unwrap_or(0))

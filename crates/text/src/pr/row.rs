@@ -27,6 +27,7 @@ impl<'a> Row<'a> {
         let layout = self.layout;
         if column == 0 {
             self.owed_spaces = layout.indent;
+            self.pay_spaces()?;
         } else {
             if let Some(width) = layout.column_width {
                 let start = layout.indent + layout.number_margin + column * (width + layout.separator.len());

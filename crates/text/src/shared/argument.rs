@@ -50,23 +50,6 @@ pub fn within(text: &[u8], range: RangeInclusive<i64>, complaint: &str) -> Resul
     })
 }
 
-/// The choice whose name starts with `given`. Neighbours with one value are synonyms.
-pub fn choose<T: Copy + PartialEq>(option: &str, given: &[u8], choices: &[(&str, T)]) -> Result<T> {
-    let mut candidates = choices.iter().filter(|(name, _)| name.as_bytes().starts_with(given));
-    let exact = candidates.clone().find(|(name, _)| name.len() == given.len());
-    let fault = match exact.or_else(|| candidates.next()) {
-        Some(&(_, value)) if exact.is_some() || candidates.all(|(_, other)| *other == value) => return Ok(value),
-        Some(_) => "ambiguous",
-        None => "invalid",
-    };
-    let mut message = format!("{fault} argument {} for ‘{option}’\nValid arguments are:", quote::curly(given));
-    for synonyms in choices.chunk_by(|one, other| one.1 == other.1) {
-        let names: Vec<_> = synonyms.iter().map(|(name, _)| quote::curly(name.as_bytes())).collect();
-        message += &format!("\n  - {}", names.join(", "));
-    }
-    Err(Error::usage(message))
-}
-
 pub fn at_most(count: usize, operands: &[&[u8]]) -> Result<()> {
     match operands.get(count) {
         Some(extra) => Err(Error::usage(format_args!("extra operand {}", quote::curly(extra)))),

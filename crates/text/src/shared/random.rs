@@ -1,4 +1,4 @@
-//! Random choices for `shuf` and `sort -R`.
+//! Random choices for `shuf`, `sort -R` and the names of temporary files.
 
 use std::hash::{BuildHasher, RandomState};
 

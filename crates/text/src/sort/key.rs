@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use bstr::ByteSlice;
 use memchr::memchr;
-use tenantbox_command::{Args, Budget, Context, Error, Result, quote};
+use tenantbox_command::{Args, Budget, Context, Error, Result, choose, quote};
 use tenantbox_format::version;
 
 use super::encode;
@@ -141,7 +141,7 @@ fn global_letters(args: &Args) -> Result<Letters> {
     let mut letters = Letters::default();
     for (name, value) in args.options() {
         let letter = match (name.as_bytes(), value) {
-            (b"--sort", Some(kind)) => argument::choose("--sort", kind, &kinds)?,
+            (b"--sort", Some(kind)) => choose("--sort", kind, &kinds)?,
             (&[_, letter], _) if LETTERS.contains(&letter) => letter,
             _ => continue,
         };

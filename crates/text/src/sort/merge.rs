@@ -2,10 +2,9 @@
 
 use std::cmp::Ordering;
 
-use tenantbox_command::{Args, Budget, Context, Error, Reader, Result, Status, Stream, quote};
+use tenantbox_command::{Args, Budget, Context, Error, Reader, Result, Status, Stream, choose, quote};
 
 use super::{Sort, open, read_failed, redirect_output};
-use crate::shared::argument;
 use crate::shared::input::{hold, next_line};
 
 #[derive(Default)]
@@ -70,7 +69,7 @@ pub fn merge(context: &mut Context, sort: &Sort, args: &Args, operands: &[&[u8]]
 
 pub fn check(context: &mut Context, sort: &Sort, args: &Args, operands: &[&[u8]]) -> Result<Status> {
     let choices = [("quiet", true), ("silent", true), ("diagnose-first", false)];
-    let is_quiet = args.value("-c").map_or(Ok(!args.has("-c")), |how| argument::choose("--check", how, &choices))?;
+    let is_quiet = args.value("-c").map_or(Ok(!args.has("-c")), |how| choose("--check", how, &choices))?;
     let letter = if is_quiet { 'C' } else { 'c' };
     let name = match *operands {
         _ if !is_quiet && args.has("-C") => return Err(Error::failed("options '-cC' are incompatible")),

@@ -1,10 +1,10 @@
 //! `tail -f`: looks at each file again and again, and prints what is new.
 
-use std::io::SeekFrom;
+use std::io::{Seek, SeekFrom};
 use std::time::Duration;
 
 use tenantbox_command::fs::Metadata;
-use tenantbox_command::{Args, Context, Error, Reader, Result, Status, quote};
+use tenantbox_command::{Args, Context, Error, Reader, Result, Status, choose, quote};
 use tenantbox_format::number::parse_float_prefix;
 
 use crate::shared::argument;
@@ -30,7 +30,7 @@ struct Followed<'a> {
 impl<'a> Follower<'a> {
     pub fn from_args(context: &mut Context, args: &Args) -> Result<Option<Self>> {
         let how = args.value("-f").unwrap_or(b"descriptor");
-        let by_name = argument::choose("--follow", how, &[("descriptor", false), ("name", true)])? || args.has("-F");
+        let by_name = choose("--follow", how, &[("descriptor", false), ("name", true)])? || args.has("-F");
         let retries = args.has("--retry") || args.has("-F");
         let pid = args.value("--pid").map(|pid| argument::within(pid, 0..=i32::MAX.into(), "invalid PID"));
         let writer_pid = pid.transpose()?.map(|pid| pid as u32).filter(|&pid| pid > 0);
@@ -70,7 +70,7 @@ impl<'a> Follower<'a> {
 
     pub fn run(mut self, context: &mut Context, mut headers: Headers) -> Result<Status> {
         while !self.files.is_empty() {
-            let writer_has_ended = self.writer_pid.is_some_and(|pid| !is_running(context, pid));
+            let writer_has_ended = self.writer_pid.is_some_and(|pid| !context.process.system.pids.is_running(pid));
             for file in &mut self.files {
                 file.copy_news(context, &mut headers)?;
                 if self.by_name || file.reader.is_none() {
@@ -84,21 +84,20 @@ impl<'a> Follower<'a> {
             if writer_has_ended {
                 return Ok(0);
             }
+            if !context.stdout.stream().has_reader() {
+                return Err(Error::BrokenPipe);
+            }
             context.budget.sleep(INTERVAL)?;
         }
         if self.has_lost_a_file { Err(Error::failed("no files remaining")) } else { Ok(0) }
     }
 }
 
-fn is_running(context: &Context, pid: u32) -> bool {
-    context.process.system.pids.send(context.budget, pid, 0)
-}
-
 impl Followed<'_> {
     fn copy_news(&mut self, context: &mut Context, headers: &mut Headers) -> Result<()> {
         let Some(reader) = &mut self.reader else { return Ok(()) };
         if let Some(metadata) = metadata(reader)
-            && metadata.size < reader.seek(SeekFrom::Current(0))?
+            && metadata.size < reader.stream_position()?
         {
             context.warn(format_args!("{}: file truncated", quote::if_needed(self.name)));
             reader.seek(SeekFrom::Start(0))?;
