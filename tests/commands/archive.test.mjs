@@ -51,7 +51,7 @@ for (const script of [
   });
 }
 
-for (const script of ["od -w99999999999", `hexdump -e '99999999999/1 "%x"'`]) {
+for (const script of ["od -w100000000000", `hexdump -e '99999999999/1 "%x"'`]) {
   test(`the call's memory limit refuses: ${script}`, async () => {
     assert.equal((await run(`echo | ${script}`)).exitCode, 137);
   });

@@ -1,18 +1,31 @@
-//! `base64` and `base32`, of RFC 4648.
+//! `base64`, `base32` and `basenc`: the encodings of RFC 4648.
 
-use tenantbox_command::{Context, Error, Reader, Result, Status, Usage, Writer, quote};
+use tenantbox_command::{Args, Context, Error, Reader, Result, Status, Usage, Writer, quote};
 
 use crate::parse_integer;
 
-static USAGE: Usage = Usage::new(
-    "[OPTION]... [FILE]",
-    "Encode or decode FILE, or standard input.",
-    &[
-        ("-d, --decode", "decode"),
-        ("-i, --ignore-garbage", "when decoding, pass over what is not in the alphabet"),
-        ("-w, --wrap=COLUMNS", "end a line after COLUMNS, instead of 76; 0 is never"),
-    ],
-);
+const SUMMARY: &str = "Encode or decode FILE, or standard input.";
+const OPTIONS: [(&str, &str); 8] = [
+    ("-d, --decode", "decode"),
+    ("-i, --ignore-garbage", "when decoding, pass over what is not in the alphabet"),
+    ("-w, --wrap=COLUMNS", "end a line after COLUMNS, instead of 76; 0 is never"),
+    ("--base64", "as base64 does"),
+    ("--base64url", "with - and _ in place of + and /"),
+    ("--base32", "as base32 does"),
+    ("--base32hex", "with the digits 0 to V"),
+    ("--base16", "in hexadecimal"),
+];
+
+static ONE_ENCODING: Usage = Usage::new("[OPTION]... [FILE]", SUMMARY, OPTIONS.split_at(3).0);
+static BASENC: Usage = Usage::new("ENCODING [OPTION]... [FILE]", SUMMARY, &OPTIONS);
+
+const BASE64: Encoding<3, 4> =
+    Encoding { alphabet: b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/" };
+const BASE64_URL: Encoding<3, 4> =
+    Encoding { alphabet: b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_" };
+const BASE32: Encoding<5, 8> = Encoding { alphabet: b"ABCDEFGHIJKLMNOPQRSTUVWXYZ234567" };
+const BASE32_HEX: Encoding<5, 8> = Encoding { alphabet: b"0123456789ABCDEFGHIJKLMNOPQRSTUV" };
+const BASE16: Encoding<1, 2> = Encoding { alphabet: b"0123456789ABCDEF" };
 
 const NOT_A_DIGIT: u8 = 0xff;
 
@@ -22,18 +35,29 @@ struct Encoding<const BYTES: usize, const DIGITS: usize> {
 }
 
 pub fn base64(context: &mut Context) -> Result<Status> {
-    Encoding::<3, 4> { alphabet: b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/" }.run(context)
+    BASE64.run(&context.parse(&ONE_ENCODING)?, context)
 }
 
 pub fn base32(context: &mut Context) -> Result<Status> {
-    Encoding::<5, 8> { alphabet: b"ABCDEFGHIJKLMNOPQRSTUVWXYZ234567" }.run(context)
+    BASE32.run(&context.parse(&ONE_ENCODING)?, context)
+}
+
+pub fn basenc(context: &mut Context) -> Result<Status> {
+    let args = context.parse(&BASENC)?;
+    match args.options().map(|(name, _)| name).rfind(|name| name.starts_with("--base")) {
+        Some("--base64") => BASE64.run(&args, context),
+        Some("--base64url") => BASE64_URL.run(&args, context),
+        Some("--base32") => BASE32.run(&args, context),
+        Some("--base32hex") => BASE32_HEX.run(&args, context),
+        Some(_) => BASE16.run(&args, context),
+        None => Err(Error::usage("missing encoding type")),
+    }
 }
 
 impl<const BYTES: usize, const DIGITS: usize> Encoding<BYTES, DIGITS> {
     const BITS: usize = 8 * BYTES / DIGITS;
 
-    fn run(&self, context: &mut Context) -> Result<Status> {
-        let args = context.parse(&USAGE)?;
+    fn run(&self, args: &Args, context: &mut Context) -> Result<Status> {
         let wrap = args.value("-w").unwrap_or(b"76");
         let columns = parse_integer(wrap)
             .ok_or_else(|| Error::failed(format_args!("invalid wrap size: {}", quote::curly(wrap))))?;
@@ -76,6 +100,14 @@ impl<const BYTES: usize, const DIGITS: usize> Encoding<BYTES, DIGITS> {
         output.finish()
     }
 
+    /// `None` unless all of the group are digits.
+    fn decode_group(group: &[u8; DIGITS], values: &[u8; 256]) -> Option<[u8; BYTES]> {
+        let digits = group.map(|digit| values[usize::from(digit)]);
+        let bits = digits.iter().fold(0, |bits, &digit| bits << Self::BITS | u64::from(digit));
+        let is_whole = digits.iter().fold(0, |all, digit| all | digit) != NOT_A_DIGIT;
+        is_whole.then(|| std::array::from_fn(|index| (bits >> (8 * (BYTES - 1 - index))) as u8))
+    }
+
     /// Writes the bytes that come before a fault, as GNU does.
     fn decode(&self, reader: &mut Reader, output: &mut Writer, ignores_garbage: bool) -> Result<()> {
         let invalid = || Error::failed("invalid input");
@@ -84,7 +116,16 @@ impl<const BYTES: usize, const DIGITS: usize> Encoding<BYTES, DIGITS> {
         // Within the current group: the digits and `=` seen, and the bits not yet written.
         let (mut place, mut is_padded, mut bits, mut bit_count) = (0, false, 0u32, 0);
         while let Some(chunk) = reader.chunk()? {
-            for &byte in &chunk[..] {
+            let mut rest = &chunk[..];
+            loop {
+                while place == 0
+                    && let Some((group, after)) = rest.split_first_chunk()
+                    && let Some(bytes) = Self::decode_group(group, &values)
+                {
+                    output.write(&bytes)?;
+                    rest = after;
+                }
+                let Some(&byte) = rest.split_off_first() else { break };
                 match values[usize::from(byte)] {
                     NOT_A_DIGIT if byte == b'=' && place > 0 && bit_count < Self::BITS => is_padded = true,
                     NOT_A_DIGIT if byte == b'\n' || (ignores_garbage && byte != b'=') => continue,

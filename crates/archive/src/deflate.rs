@@ -3,9 +3,12 @@
 use flate2::{Compress, Compression, Decompress, FlushCompress, FlushDecompress};
 use tenantbox_command::{Args, Budget, Error, Reader, Result, Writer};
 
-const STEP_BYTES: usize = 32 << 10;
+use crate::transfer;
 
-pub const LEVELS: [&str; 9] = ["-1", "-2", "-3", "-4", "-5", "-6", "-7", "-8", "-9"];
+const STEP_BYTES: usize = 32 << 10;
+const USUAL_LEVEL: u32 = 6;
+
+const LEVELS: [&str; 9] = ["-1", "-2", "-3", "-4", "-5", "-6", "-7", "-8", "-9"];
 
 /// What a gzip trailer or a zip header records of some data.
 #[derive(Clone, Copy, Default)]
@@ -26,28 +29,36 @@ impl Totals {
 
 /// From 1 to 9.
 pub fn level(args: &Args) -> u32 {
-    args.last_of(&LEVELS).and_then(|name| name[1..].parse().ok()).unwrap_or(6)
+    args.last_of(&LEVELS).and_then(|name| name[1..].parse().ok()).unwrap_or(USUAL_LEVEL)
 }
 
 /// Packs all of `input`.
 pub fn deflate(input: &mut Reader, output: &mut Writer, level: u32, budget: &Budget) -> Result<Totals> {
+    let start = transfer::take(input, STEP_BYTES)?;
+    // Only at its highest level does this library find matches of three bytes, as gzip and zip always do.
+    // They matter most in a short input, where the effort costs nothing.
+    let level = if level >= USUAL_LEVEL && start.len() < STEP_BYTES { 9 } else { level };
     let mut packer = Compress::new(Compression::new(level), false);
-    let mut packed = vec![0; STEP_BYTES];
+    let mut packed = Vec::with_capacity(STEP_BYTES);
     let mut totals = Totals::default();
-    loop {
+    let mut pack = |mut data: &[u8], flush: FlushCompress| loop {
         budget.poll()?;
-        let data = input.peek()?;
-        let flush = if data.is_empty() { FlushCompress::Finish } else { FlushCompress::None };
-        let status = packer.compress(&data[..data.len().min(STEP_BYTES)], &mut packed, flush).map_err(Error::failed)?;
-        let used = (packer.total_in() - totals.size) as usize;
-        totals.add(&data[..used]);
-        input.advance(used);
-        output.write(&packed[..(packer.total_out() - totals.packed_size) as usize])?;
+        packed.clear();
+        let status =
+            packer.compress_vec(&data[..data.len().min(STEP_BYTES)], &mut packed, flush).map_err(Error::failed)?;
+        let (used, rest) = data.split_at((packer.total_in() - totals.size) as usize);
+        totals.add(used);
         totals.packed_size = packer.total_out();
-        if status == flate2::Status::StreamEnd {
-            return Ok(totals);
+        output.write(&packed)?;
+        data = rest;
+        if status == flate2::Status::StreamEnd || (data.is_empty() && flush == FlushCompress::None) {
+            return Ok(());
         }
-    }
+    };
+    pack(&start, FlushCompress::None)?;
+    transfer::for_each_piece(input, u64::MAX, |piece| pack(piece, FlushCompress::None))?;
+    pack(&[], FlushCompress::Finish)?;
+    Ok(totals)
 }
 
 /// Unpacks one stream, and leaves `input` just after it. Bad data is an `Error::Failed`, in gzip's words.
@@ -77,7 +88,7 @@ pub fn inflate(input: &mut Reader, output: &mut Writer, budget: &Budget) -> Resu
 /// Copies at most `limit` bytes as they are.
 pub fn store(input: &mut Reader, output: &mut Writer, limit: u64) -> Result<Totals> {
     let mut totals = Totals::default();
-    let packed_size = crate::transfer::for_each_piece(input, limit, |piece| {
+    let packed_size = transfer::for_each_piece(input, limit, |piece| {
         totals.add(piece);
         output.write(piece)
     })?;

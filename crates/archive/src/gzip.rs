@@ -114,6 +114,10 @@ impl<'a> Gzip<'a, '_> {
         if !self.listing.is_quiet {
             self.say(message);
         }
+        self.note_warning();
+    }
+
+    fn note_warning(&mut self) {
         self.status = if self.status == 0 { WARNING } else { self.status };
     }
 
@@ -313,7 +317,8 @@ impl<'a> Gzip<'a, '_> {
         let mut output = match self.context.open_writer(target, OpenOptions::CREATE_NEW) {
             Ok(output) => output,
             Err(Errno::Exists) => {
-                self.warn(format_args!("{} already exists;\tnot overwritten", target.as_bstr()));
+                self.say(format_args!("{} already exists;\tnot overwritten", target.as_bstr()));
+                self.note_warning();
                 return Ok(None);
             }
             Err(errno) => return self.settle(target, Err(errno.into())).and(Ok(None)),

@@ -19,6 +19,7 @@ pub const COMMANDS: &[Command] = &[
     Command::new("b2sum", checksum::b2sum),
     Command::new("base32", base::base32),
     Command::new("base64", base::base64),
+    Command::new("basenc", base::basenc),
     Command::new("cksum", checksum::cksum),
     Command::new("gunzip", gzip::gunzip),
     Command::new("gzip", gzip::gzip),

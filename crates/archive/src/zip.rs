@@ -60,12 +60,16 @@ impl Filter<'_> {
 /// Turns `-x a b` into `-x a -x b`: each of the `list_options` takes all the words up to the next option.
 fn spread_lists(words: &[Vec<u8>], list_options: &[&str]) -> Vec<Vec<u8>> {
     let mut spread = Vec::new();
-    let mut list: Option<&Vec<u8>> = None;
+    let (mut list, mut has_value) = (None, false);
     for word in words {
         if word.starts_with(b"-") || word == b"@" {
-            list = Some(word).filter(|word| list_options.iter().any(|option| option.as_bytes() == *word));
-        } else if let Some(option) = list.filter(|&option| spread.last() != Some(option)) {
-            spread.push(option.clone());
+            let last_option = match &word[..] {
+                [b'-', letters @ .., last] if letters.iter().all(u8::is_ascii_alphanumeric) => &[b'-', *last],
+                word => word,
+            };
+            (list, has_value) = (list_options.iter().find(|option| option.as_bytes() == last_option), false);
+        } else if std::mem::replace(&mut has_value, true) {
+            spread.extend(list.map(|option| option.as_bytes().to_vec()));
         }
         spread.extend((word != b"@").then(|| word.clone()));
     }

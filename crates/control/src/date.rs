@@ -1,7 +1,7 @@
 //! `date`.
 
 use tenantbox_command::{Args, Context, Errno, Error, Result, Status, Usage, choose, quote};
-use tenantbox_format::time::{self, ZonedDateTime};
+use tenantbox_format::time::{self, WideTime, ZonedDateTime};
 
 use crate::refuse_extra;
 
@@ -52,16 +52,16 @@ pub fn date(context: &mut Context) -> Result<Status> {
     } else if let Some(text) = args.value("-s") {
         refuse_to_set(context, time::parse(text, &now).ok_or_else(|| invalid_date(text))?)
     } else if let Some(text) = args.value("-d") {
-        time::parse(text, &now).ok_or_else(|| invalid_date(text))?
+        time::parse_wide(text, &now).ok_or_else(|| invalid_date(text))?
     } else if let Some(path) = args.value("-r") {
         let metadata = context.process.stat(path).map_err(|errno| Error::from(errno).about(quote::if_needed(path)))?;
-        time::at_nanoseconds(metadata.modified.0, &zone)
+        time::at_nanoseconds(metadata.modified.0, &zone).into()
     } else if let Some(path) = args.value("-f") {
         return print_each_line(context, path, format, &now);
     } else {
-        now
+        now.into()
     };
-    context.stdout.write_line(&time::strftime(format, &time))?;
+    context.stdout.write_line(&time.strftime(format))?;
     Ok(0)
 }
 
@@ -86,8 +86,8 @@ fn choose_format<'a>(args: &Args<'a>) -> Result<&'a [u8]> {
 fn print_each_line(context: &mut Context, path: &[u8], format: &[u8], now: &ZonedDateTime) -> Result<Status> {
     context.for_each_input(&[path], |context, _, reader| {
         while let Some(line) = reader.line(b'\n')? {
-            match time::parse(line, now) {
-                Some(time) => context.stdout.write_line(&time::strftime(format, &time))?,
+            match time::parse_wide(line, now) {
+                Some(time) => context.stdout.write_line(&time.strftime(format))?,
                 None => context.fail(invalid_date(line.strip_suffix(b"\n").unwrap_or(line))),
             }
         }
@@ -97,9 +97,9 @@ fn print_each_line(context: &mut Context, path: &[u8], format: &[u8], now: &Zone
 }
 
 /// GNU goes on to print the time that it failed to set.
-fn refuse_to_set(context: &mut Context, time: ZonedDateTime) -> ZonedDateTime {
+fn refuse_to_set(context: &mut Context, time: ZonedDateTime) -> WideTime {
     context.fail(format_args!("cannot set date: {}", Errno::NotPermitted));
-    time
+    time.into()
 }
 
 fn invalid_date(text: &[u8]) -> Error {

@@ -1,7 +1,7 @@
 //! util-linux's `getopt`, which parses a script's options by rules that the script gives.
 
 use bstr::ByteSlice;
-use tenantbox_command::{Context, Error, Result, Status, Usage};
+use tenantbox_command::{Budget, Context, Error, Result, Status, Usage};
 
 static USAGE: Usage = Usage::new(
     "[OPTION]... -o LETTERS [--] WORD...\n   or: getopt LETTERS WORD...",
@@ -96,7 +96,7 @@ impl<'a> Parser<'a> {
                 b"--" => break,
                 [b'-', b'-', option @ ..] => self.long("--", option),
                 [b'-', option @ ..] if self.is_long_with_one_dash(option) => self.long("-", option),
-                [b'-', letters @ ..] if !letters.is_empty() => self.short(letters),
+                [b'-', letters @ ..] if !letters.is_empty() => self.short(letters, context.budget)?,
                 _ if self.letters.starts_with(b"-") => self.emit_value(word),
                 _ => {
                     operands.push(word);
@@ -124,8 +124,9 @@ impl<'a> Parser<'a> {
         self.allows_one_dash && option.first().is_some_and(is_long)
     }
 
-    fn short(&mut self, mut letters: &'a [u8]) {
+    fn short(&mut self, mut letters: &'a [u8], budget: &Budget) -> Result<()> {
         while let [letter, rest @ ..] = letters {
+            budget.poll()?;
             letters = rest;
             let Some(takes) = self.find_letter(*letter) else {
                 self.complaints.push(format!("invalid option -- '{}'", [*letter].as_bstr()));
@@ -136,6 +137,7 @@ impl<'a> Parser<'a> {
                 self.complaints.push(format!("option requires an argument -- '{}'", [*letter].as_bstr()));
             }
         }
+        Ok(())
     }
 
     fn long(&mut self, dashes: &str, option: &'a [u8]) {

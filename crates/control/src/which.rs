@@ -1,6 +1,6 @@
 //! `which`, as Debian has it.
 
-use tenantbox_command::{Context, DEFAULT_PATH, Result, Status, Usage};
+use tenantbox_command::{Context, DEFAULT_PATH, Process, Result, Status, Usage};
 
 static USAGE: Usage = Usage::new(
     "[-as] NAME...",
@@ -14,18 +14,27 @@ pub fn which(context: &mut Context) -> Result<Status> {
     let search_path = context.env.get("PATH").unwrap_or(DEFAULT_PATH.as_bytes());
     let mut found_all = !args.operands.is_empty();
     for &name in &args.operands {
-        context.budget.poll()?;
-        let files: Vec<_> = if name.contains(&b'/') {
-            let program = context.files.stat(name).ok().filter(|file| file.is_file() && file.permits(1));
-            program.map(|_| name.to_vec()).into_iter().collect()
-        } else {
-            let programs = context.process.search(name, search_path).filter(|(_, is_executable)| *is_executable);
-            programs.map(|(file, _)| file).take(if args.has("-a") { usize::MAX } else { 1 }).collect()
-        };
-        found_all &= !files.is_empty();
-        if !args.has("-s") {
-            files.iter().try_for_each(|file| context.stdout.write_line(file))?;
+        let mut is_found = false;
+        for (file, is_executable) in candidates(context.process, name, search_path) {
+            context.budget.poll()?;
+            if is_executable && !args.has("-s") && (!is_found || args.has("-a")) {
+                context.stdout.write_line(&file)?;
+            }
+            is_found |= is_executable;
         }
+        found_all &= is_found;
     }
     Ok(Status::from(!found_all))
+}
+
+/// Each with whether it is executable. A name with a slash is not searched for.
+fn candidates<'a>(
+    process: &'a Process,
+    name: &'a [u8],
+    search_path: &'a [u8],
+) -> Box<dyn Iterator<Item = (Vec<u8>, bool)> + 'a> {
+    if !name.contains(&b'/') {
+        return Box::new(process.search(name, search_path));
+    }
+    Box::new(process.files.stat(name).into_iter().map(|file| (name.to_vec(), file.is_file() && file.permits(1))))
 }

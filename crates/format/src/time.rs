@@ -1,6 +1,6 @@
 //! Time zones, `strftime`, and dates as people write them.
 //!
-//! Years run from -9999 to 9999. Nothing here looks at the host's zone or locale.
+//! A [`ZonedDateTime`] ends on 30 December 9999, and a [`WideTime`] goes on. Nothing here looks at the host's zone.
 
 mod grammar;
 mod resolve;
@@ -11,7 +11,7 @@ use bstr::ByteSlice;
 use jiff::tz::TimeZoneDatabase;
 pub use jiff::tz::{Offset, TimeZone};
 pub use jiff::{Timestamp, ZonedDateTime, civil};
-pub use resolve::{from_fields, parse, parse_stamp};
+pub use resolve::{from_fields, parse, parse_stamp, parse_wide};
 pub use strftime::strftime;
 
 pub const MONTHS: [&str; 12] = [
@@ -29,6 +29,29 @@ pub const MONTHS: [&str; 12] = [
     "December",
 ];
 pub const WEEKDAYS: [&str; 7] = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
+
+/// The calendar repeats every 400 years, weekdays and all.
+const CYCLE_YEARS: i64 = 400;
+const CYCLE_SECONDS: i64 = 146_097 * 24 * 3600;
+
+/// A time that may be too late for jiff, such as `9999-12-31`, or milliseconds taken for seconds.
+pub struct WideTime {
+    /// The same day and time, a whole number of cycles before.
+    earlier: ZonedDateTime,
+    cycles: i64,
+}
+
+impl From<ZonedDateTime> for WideTime {
+    fn from(earlier: ZonedDateTime) -> Self {
+        Self { earlier, cycles: 0 }
+    }
+}
+
+impl WideTime {
+    pub fn strftime(&self, format: &[u8]) -> Vec<u8> {
+        strftime::cycles_later(format, &self.earlier, self.cycles)
+    }
+}
 
 /// The zone that a value of `TZ` means: an IANA name, a POSIX rule, or else UTC.
 pub fn zone(tz: Option<&[u8]>) -> TimeZone {

@@ -9,3 +9,6 @@ for s in aGk aGk=aGk= 'aG k=' aG= a = aGk== $'aGk=\r' 'a-_b'; do echo "$s" | bas
 
 ### misuse
 base64 -w x; base64 a b; base64 nope; base64 .; echo $?
+
+### basenc
+for e in base64 base64url base32 base32hex base16; do echo '{"a":"?>?>"}' | basenc --$e | tee e | basenc -d --$e; cat e; done; basenc; echo 6 | basenc -d --base16

@@ -75,3 +75,17 @@ tar cf x.tar d/a; tar tf d/a; tar tf d/s/b; tar tzf x.tar; gzip <x.tar | tar t; 
 mkdir -p d/s o; seq 500 > d/a; echo hi > d/s/b; ln -s a d/l; touch -hd '2020-02-02 02:02' d/a d/l d/s/b d/s d
 export T='--sort=name --owner=0 --group=0'
 tar; tar cf x.tar; tar ctf x; tar xf nope; tar xzf nope; tar cf x.tar nope d/a; echo $?; tar -Y; echo $?; tar cf; tar xf x.tar --strip-components=x
+
+### transforms see a directory without its slash
+mkdir -p d/s o; touch d/s/f; tar cf x.tar d; tar xvf x.tar -C o --transform 's,.*/,,' --show-transformed-names; ls o
+
+### one top level
+mkdir d; touch d/f g; tar czf d.tar.gz d g; rm -r d g; tar xf d.tar.gz --one-top-level; tar xf d.tar.gz --one-top-level=q; find d q | sort
+
+### what cannot be read or written
+mkdir -p d/s; touch d/f d/g; chmod 0 d/f d/s; tar cf x.tar --sort=name d; echo $?; tar tf x.tar; tar cf /dev/full d/g
+
+### a reproducible archive
+mkdir d; echo a > d/f; chmod 700 d
+tar --sort=name --mtime=@0 --owner=0 --group=0 --numeric-owner --format=posix --pax-option=exthdr.name=%d/PaxHeaders/%f,delete=atime,delete=ctime -cf x.tar d; sha256sum x.tar
+chmod 755 d; tar xf x.tar --no-overwrite-dir --warning=no-timestamp; stat -c %a d

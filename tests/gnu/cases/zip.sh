@@ -42,3 +42,9 @@ mkdir o; (cd o; zip -q ../up ../d/a); unzip up -d o; echo $?; find o -type f
 mkdir -p d/s; echo one > d/a; echo two > d/s/b; touch -d '2020-02-02 02:02:03' d/a d/s/b d/s d
 zip -q z d d/a d/s d/s/b
 zip y nope; echo $?; zip -r y nope; zip no/z d/a; cp d/a d/s/a; zip -j k d/a d/s/a; unzip nope; echo $?; cp d/a bad.zip; unzip bad.zip; zip bad d/a; unzip z -d v/w/x; echo $?
+
+### several archives, and a list after joined letters
+touch a b c.log; zip -qrx '*.log' '*.zip' @ one .; cp one.zip two.zip; unzip -tq '*.zip'; unzip -oq 'o*.zip' -d o; ls o; zip -u new a
+
+### short files shrink as much as with Info-ZIP
+seq 300 > a; for i in {1..40}; do echo "2024-01-$i INFO request $((i * i)) served"; done > b; zip z a b; gzip -v a b

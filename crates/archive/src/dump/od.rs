@@ -3,7 +3,7 @@
 mod types;
 
 use bstr::ByteSlice;
-use tenantbox_command::{Args, Context, Error, Result, Status, Usage, Writer, choose};
+use tenantbox_command::{Args, Budget, Context, Error, Result, Status, Usage, Writer, choose};
 use tenantbox_format::size::SizeError;
 
 use self::types::Type;
@@ -79,7 +79,7 @@ impl Radix {
 
 pub fn od(context: &mut Context) -> Result<Status> {
     let args = context.parse(&USAGE)?;
-    let types = parse_types(&args)?;
+    let types = parse_types(&args, context.budget)?;
     let radix = Radix::parse(args.value("-A").unwrap_or(b"o"))?;
     let order = args.value("--endian").unwrap_or(b"little");
     let is_big_endian = choose("--endian", order, &[("little", false), ("big", true)])?;
@@ -110,7 +110,7 @@ pub fn od(context: &mut Context) -> Result<Status> {
     Ok(0)
 }
 
-fn parse_types(args: &Args) -> Result<Vec<Type>> {
+fn parse_types(args: &Args, budget: &Budget) -> Result<Vec<Type>> {
     let mut types = Vec::new();
     for (name, value) in args.options() {
         let text: &[u8] = match name {
@@ -127,6 +127,7 @@ fn parse_types(args: &Args) -> Result<Vec<Type>> {
             "-x" => b"x2",
             _ => continue,
         };
+        budget.grow(&mut types, text.len())?;
         types.extend(Type::parse_list(text)?);
     }
     if types.is_empty() { Type::parse_list(b"o2") } else { Ok(types) }

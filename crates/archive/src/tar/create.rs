@@ -119,6 +119,7 @@ impl Tar<'_, '_> {
                 _ if options.names.excludes(walk.path(), &root.scope, budget)? => walk.skip_content(),
                 Step::Visit => {
                     match walk.metadata() {
+                        Ok(metadata) if metadata.is_dir() && !metadata.permits(4) && !root.scope.stops_at_directories => {}
                         Ok(metadata) => self.store(output, &process, walk.path(), &metadata, walk.depth() > 0)?,
                         Err(errno) => self.cannot_read("stat", walk.path(), errno),
                     }
@@ -225,11 +226,9 @@ impl Tar<'_, '_> {
 
     /// Says whether the format had room for the member.
     fn write_member(&mut self, output: &mut Output, mut member: Member, content: Option<Reader>) -> Result<bool> {
-        let mut stored = self.renamed_for_storing(&member)?;
-        for name in [&mut member.name, &mut stored.name] {
-            if member.kind == kind::DIRECTORY && !name.ends_with(b"/") {
-                name.push(b'/');
-            }
+        let stored = self.renamed_for_storing(&member)?;
+        if member.kind == kind::DIRECTORY && !member.name.ends_with(b"/") {
+            member.name.push(b'/');
         }
         let Some(header) = stored.encode(self.options.storing.format) else {
             self.fail(format_args!("{}: file name is too long (cannot be split); not dumped", shown(&member.name)));

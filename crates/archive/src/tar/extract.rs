@@ -116,6 +116,7 @@ impl Tar<'_, '_> {
         let Ok(existing) = process.files.lstat(name) else { return true };
         let is_directory = existing.is_dir() && member.kind == kind::DIRECTORY;
         match self.options.extracting.existing {
+            _ if is_directory && self.options.extracting.spares_directories => false,
             Existing::Fail => !is_directory,
             Existing::Skip => {
                 if self.listing.is_shown() {

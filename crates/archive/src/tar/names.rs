@@ -1,8 +1,10 @@
 //! The names on the command line, and the options that hold from where they stand: `-C`, `--exclude` and their like.
 
+use std::rc::Rc;
+
 use bstr::ByteSlice;
 use tenantbox_command::fs::path;
-use tenantbox_command::{Budget, Context, Error, Result, quote};
+use tenantbox_command::{Budget, Context, Result, quote};
 use tenantbox_pattern::{Glob, GlobOptions};
 
 use super::cannot;
@@ -32,7 +34,7 @@ pub struct Name {
 #[derive(Clone, Default)]
 pub struct Scope {
     /// Empty for the working directory.
-    pub directory: Vec<u8>,
+    pub directory: Rc<[u8]>,
     pub stops_at_directories: bool,
     /// Unless they are set, exclusions have wildcards and are not anchored, and names are the other way round.
     pub has_wildcards: Option<bool>,
@@ -57,7 +59,7 @@ impl Names {
 
     pub fn apply(&mut self, context: &Context, option: &str, value: &[u8]) -> Result<()> {
         match option {
-            "-C" => self.scope.directory = path::join(&self.scope.directory, value),
+            "-C" => self.scope.directory = path::join(&self.scope.directory, value).into(),
             "-T" => {
                 self.has_list = true;
                 let delimiter = if self.lists_end_with_nul { 0 } else { b'\n' };
@@ -102,11 +104,11 @@ impl Names {
 
 fn for_each_line(context: &Context, file: &[u8], delimiter: u8, mut each: impl FnMut(&[u8])) -> Result<()> {
     let mut reader = context.open_input(file).map_err(|errno| cannot("stat", file, errno))?;
-    while let Some(line) = reader.line(delimiter).map_err(|error: Error| error.about(file.as_bstr()))? {
-        Some(line.strip_suffix(&[delimiter]).unwrap_or(line))
-            .filter(|line| !line.is_empty())
-            .into_iter()
-            .for_each(&mut each);
+    while let Some(line) = reader.line(delimiter).map_err(|error| error.about(file.as_bstr()))? {
+        match line.strip_suffix(&[delimiter]).unwrap_or(line) {
+            [] => {}
+            line => each(line),
+        }
     }
     Ok(())
 }

@@ -1,4 +1,5 @@
 use bstr::ByteSlice;
+use tenantbox_command::fs::path;
 use tenantbox_command::{Context, Error, Result, Usage, choose, quote};
 use tenantbox_format::mode::ModeChange;
 use tenantbox_format::time;
@@ -62,17 +63,21 @@ static USAGE: Usage = Usage::new(
         ("--transform=EXPRESSION, --xform=EXPRESSION", "change names with sed's s command"),
         ("--show-transformed-names, --show-stored-names", "list the changed names"),
         ("--strip-components=N", "drop N directories from each extracted name"),
+        ("--one-top-level[=DIR]", "extract under DIR, or under the archive's name without its suffix"),
         ("-P, --absolute-names", "keep a leading / or .."),
         ("-O, --to-stdout", "extract to standard output"),
         ("-k, --keep-old-files", "fail for a file that exists"),
         ("--skip-old-files", "pass over a file that exists"),
         ("--keep-newer-files", "pass over a file that is not older"),
         ("--overwrite", "replace a file that exists (the default)"),
+        ("--no-overwrite-dir", "keep the mode and time of a directory that exists"),
         ("-m, --touch", "do not restore times"),
         ("-p, --preserve-permissions, --same-permissions", "do not apply the umask"),
         ("--no-same-permissions", "apply the umask (the default)"),
         ("-o, --no-same-owner", "accepted: all files belong to the user"),
         ("--no-xattrs, --no-acls, --no-selinux", "accepted: files have none"),
+        ("--pax-option=KEYWORDS", "accepted if they only delete or name pax records"),
+        ("--warning=KEYWORD", "accepted, and changes nothing"),
         ("-i, --ignore-zeros", "read on past the end of one archive"),
         ("--full-time", "list times with their seconds"),
         ("--utc", "list times in UTC"),
@@ -146,6 +151,9 @@ pub struct Extracting {
     pub existing: Existing,
     pub skips_times: bool,
     pub ignores_umask: bool,
+    pub spares_directories: bool,
+    /// Empty to take it from the archive's name.
+    top_directory: Option<Vec<u8>>,
 }
 
 impl Options {
@@ -172,7 +180,15 @@ impl Options {
         Ok((options.operation.ok_or_else(missing)?, options))
     }
 
+    pub fn top_directory(&self) -> Option<&[u8]> {
+        let given = self.extracting.top_directory.as_deref()?;
+        let file = path::basename(&self.archive);
+        let stem = file.rsplit_once_str(".tar").or(file.rsplit_once_str(".")).map_or(file, |(stem, _)| stem);
+        Some(if given.is_empty() { stem } else { given })
+    }
+
     fn apply(&mut self, context: &mut Context, name: &'static str, value: &[u8]) -> Result<()> {
+        context.budget.poll()?;
         match name {
             "-c" => self.choose(Operation::Create)?,
             "-t" => self.choose(Operation::List)?,
@@ -230,6 +246,11 @@ impl Storing {
             ("-H", b"pax" | b"posix") => self.format = Format::Pax,
             ("-H", _) => return Err(Error::usage(format_args!("{}: Invalid archive format", shown(value)))),
             ("--sort", _) => _ = choose(name, value, &[("none", 0), ("name", 1), ("inode", 2)])?,
+            ("--pax-option", _)
+                if !value.split_str(",").all(|key| key.starts_with(b"delete=") || key.starts_with(b"exthdr.name=")) =>
+            {
+                return Err(Error::usage(format_args!("--pax-option={} is not supported", shown(value))));
+            }
             ("-h", _) => self.follows_symlinks = true,
             ("--hard-dereference", _) => self.copies_hard_links = true,
             ("--one-file-system", _) => self.stays_on_device = true,
@@ -263,6 +284,8 @@ impl Extracting {
             "--keep-newer-files" => self.existing = Existing::SkipIfNewer,
             "--overwrite" => self.existing = Existing::Replace,
             "-m" => self.skips_times = true,
+            "--no-overwrite-dir" => self.spares_directories = true,
+            "--one-top-level" => self.top_directory = Some(path::trim_trailing_slashes(value).to_vec()),
             "-p" | "--no-same-permissions" => self.ignores_umask = name == "-p",
             _ => {}
         }

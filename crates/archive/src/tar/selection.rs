@@ -48,7 +48,7 @@ impl Tar<'_, '_> {
         self.read_archive(|tar, archive| {
             while let Some(member) = tar.next_member(archive)? {
                 let Some(scope) = selection.pick(&member, tar.context.budget)? else { continue };
-                if place.0 != scope.directory {
+                if *place.0 != *scope.directory {
                     place = (&scope.directory, tar.process_in(&scope.directory)?);
                 }
                 each(tar, &member, archive, &place.1)?;

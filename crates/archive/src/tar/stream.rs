@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 use tenantbox_command::fs::Metadata;
 use tenantbox_command::{Errno, Error, OpenOptions, Reader, Result, Stream, Writer};
 
-use super::header::Member;
+use super::header::{Block, Member};
 use super::read::Archive;
 use super::{Tar, cannot, shown};
 use crate::gzip;
@@ -24,9 +24,17 @@ const COMPRESSORS: [Compressor; 4] = [
     Compressor { command: "zstd", option: "--zstd", magic: b"\x28\xb5\x2f\xfd", suffixes: &[".zst", ".tzst"] },
 ];
 
-fn detect(start: &[u8]) -> Option<&'static Compressor> {
-    let is_header = start.first_chunk().and_then(Member::decode).is_some();
-    COMPRESSORS.iter().find(|compressor| !is_header && start.starts_with(compressor.magic))
+fn by_suffix(path: &[u8]) -> Option<&'static Compressor> {
+    COMPRESSORS.iter().find(|compressor| compressor.suffixes.iter().any(|suffix| path.ends_with_str(suffix)))
+}
+
+/// The compressor of the archive at `path`, given its first bytes.
+fn detect(path: &[u8], start: &[u8]) -> Option<&'static Compressor> {
+    let is_plain = |block: &Block| Member::decode(block).is_some() || block.iter().all(|&byte| byte == 0);
+    if start.first_chunk().is_some_and(is_plain) {
+        return None;
+    }
+    COMPRESSORS.iter().find(|compressor| start.starts_with(compressor.magic)).or(by_suffix(path))
 }
 
 impl Tar<'_, '_> {
@@ -69,7 +77,7 @@ impl Tar<'_, '_> {
         let source = self.open(OpenOptions::READ)?;
         let start =
             source.read().map_err(|error| error.about(format_args!("{}: Cannot read", shown(&options.archive))))?;
-        let detected = detect(&start);
+        let detected = detect(&options.archive, &start);
         source.unread(start);
         let command = match (&options.compressor, detected) {
             (Some(command), _) => command,
@@ -93,12 +101,13 @@ impl Tar<'_, '_> {
         let (options, budget) = (self.options, self.context.budget);
         let target = self.open(OpenOptions::WRITE)?;
         let itself = target.file().and_then(|file| file.metadata().ok());
-        let has_suffix =
-            |compressor: &&Compressor| compressor.suffixes.iter().any(|suffix| options.archive.ends_with_str(suffix));
-        let by_suffix = COMPRESSORS.iter().find(has_suffix).filter(|_| options.compresses_by_suffix);
+        let by_suffix = by_suffix(&options.archive).filter(|_| options.compresses_by_suffix);
         let Some(command) = by_suffix.map(|compressor| compressor.command.as_bytes()).or(options.compressor.as_deref())
         else {
-            return write(self, Writer::new(target, budget), itself);
+            return write(self, Writer::new(target, budget), itself).map_err(|error| match error {
+                Error::Write(errno) => cannot("write", &options.archive, errno),
+                other => other,
+            });
         };
         let (unpacked, pipe) = Stream::pipe(budget);
         let filter = self.start(command, None, unpacked, target)?;
@@ -118,7 +127,11 @@ impl Tar<'_, '_> {
         if input.stream().file().is_none() {
             return Err(cannot("seek", &self.options.archive, Errno::IllegalSeek));
         }
-        if detect(input.peek()?).is_some() { Err(Error::failed(COMPRESSED)) } else { Ok(Archive::new(input)) }
+        if detect(&self.options.archive, input.peek()?).is_some() {
+            Err(Error::failed(COMPRESSED))
+        } else {
+            Ok(Archive::new(input))
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Renaming members: `--strip-components`, and `--transform`, whose substitutions `sed` itself makes.
 
 use bstr::ByteSlice;
+use tenantbox_command::fs::path;
 use tenantbox_command::{Error, Reader, Result, Stream};
 
 use super::Tar;
@@ -71,18 +72,35 @@ fn strip_components(mut name: &[u8], count: usize) -> &[u8] {
     name
 }
 
+fn put_under(top: &[u8], name: &mut Vec<u8>) {
+    let first = path::components(name).find(|component| *component != b".");
+    if !name.is_empty() && first != Some(top) {
+        *name = [top, b"/", name].concat();
+    }
+}
+
 impl Tar<'_, '_> {
     pub(super) fn renamed_for_storing(&mut self, member: &Member) -> Result<Member> {
         self.renamed(member, 0)
     }
 
     pub(super) fn renamed_for_extraction(&mut self, member: &Member) -> Result<Member> {
-        self.renamed(member, self.options.extracting.stripped_components)
+        let mut renamed = self.renamed(member, self.options.extracting.stripped_components)?;
+        if let Some(top) = self.options.top_directory() {
+            put_under(top, &mut renamed.name);
+            if member.kind == kind::HARD_LINK {
+                put_under(top, &mut renamed.link);
+            }
+        }
+        Ok(renamed)
     }
 
     fn renamed(&mut self, member: &Member, stripped: usize) -> Result<Member> {
-        let name = self.confine(&member.name, "member names");
-        let name = strip_components(&self.transformed(name, MEMBER_NAMES)?, stripped).to_vec();
+        let name = path::trim_trailing_slashes(self.confine(&member.name, "member names"));
+        let mut name = strip_components(&self.transformed(name, MEMBER_NAMES)?, stripped).to_vec();
+        if member.kind == kind::DIRECTORY && !matches!(name[..], [] | [.., b'/']) {
+            name.push(b'/');
+        }
         let link = match member.kind {
             kind::SYMLINK => self.transformed(&member.link, SYMLINK_TARGETS)?,
             kind::HARD_LINK => {

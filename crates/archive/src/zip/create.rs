@@ -119,6 +119,9 @@ impl Zip<'_, '_> {
         let args = self.args;
         let mut old = self.read_existing()?;
         let entries = old.as_mut().map(|old| std::mem::take(&mut old.entries)).unwrap_or_default();
+        if old.is_none() && ["-d", "-u", "-f"].iter().any(|option| args.has(option)) {
+            self.warn("", &[&self.path[..], b" not found or empty"].concat())?;
+        }
         let refreshes_all = names.is_empty() && (args.has("-u") || args.has("-f"));
         let stored_names = entries.iter().filter(|_| refreshes_all).map(|entry| entry.name.clone());
         let names: Vec<_> =

@@ -7,7 +7,7 @@ use tenantbox_format::time::{self, TimeZone};
 
 use super::directory::Content;
 use super::entry::{DEFLATED, Entry, IS_ENCRYPTED, STORED};
-use super::open::Opened;
+use super::open::{Opened, for_each_archive};
 use super::{listing, spread_lists};
 use crate::transfer;
 use crate::unpack::{self, Postponed};
@@ -34,6 +34,8 @@ static USAGE: Usage = Usage::new(
         ("-q", "say less; twice, less still"),
     ],
 );
+
+const MOST_PATH_BYTES: usize = 4096;
 
 const WARNING: Status = 1;
 const DAMAGED: Status = 2;
@@ -62,8 +64,12 @@ pub fn unzip(context: &mut Context) -> Result<Status> {
     }
     let words = spread_lists(context.args, &["-x"]);
     let args = context.parse_from(&USAGE, &words)?;
-    let quietness = if args.has("-p") { 2 } else { times_given(&args, "-q") };
-    let mut opened = Opened::new(context, &args, quietness == 0)?;
+    for_each_archive(context, &args, |context, archive| run(context, &args, archive))
+}
+
+fn run(context: &mut Context, args: &Args, archive: &[u8]) -> Result<Status> {
+    let quietness = if args.has("-p") { 2 } else { times_given(args, "-q") };
+    let mut opened = Opened::new(context, args, archive, quietness == 0)?;
     if !opened.archive.comment.is_empty() && (quietness == 0 || args.has("-z")) {
         context.stdout.write_line(opened.archive.comment.trim_ascii_end())?;
     }
@@ -80,7 +86,7 @@ pub fn unzip(context: &mut Context) -> Result<Status> {
         zone: time::zone(context.env.get("TZ")),
         answers: context.stdin(),
         context,
-        args: &args,
+        args,
         content: &mut opened.archive.content,
         is_quiet: quietness > 0,
         overwrites: if args.has("-n") { Some(false) } else { args.has("-o").then_some(true) },
@@ -276,6 +282,9 @@ impl Unzip<'_, '_> {
         drop(writer);
         if outcome.is_ok() {
             let target = Reader::new(output, budget).read_to_end()?;
+            if target.len() > MOST_PATH_BYTES {
+                return Err(Errno::NameTooLong.into());
+            }
             self.postponed.symlink(self.context.process, name, &target, None)?;
             self.say(&format!("    linking: {}  -> {} ", padded(name), target.as_bstr()))?;
             self.symlink_report += &format!("  {} -> {}\n", padded(name), target.as_bstr());

@@ -5,7 +5,7 @@ use tenantbox_command::{Args, Context, Result, Status, Usage};
 use tenantbox_format::{mode, time};
 
 use super::entry::{self, DEFLATED, Entry, HAS_DESCRIPTOR, IS_ENCRYPTED, STORED};
-use super::open::{NO_MATCH, Opened};
+use super::open::{NO_MATCH, Opened, for_each_archive};
 use super::{saving, spread_lists};
 
 static USAGE: Usage = Usage::new(
@@ -94,12 +94,16 @@ pub fn zipinfo(context: &mut Context) -> Result<Status> {
 pub fn zipinfo_with(context: &mut Context, words: &[Vec<u8>]) -> Result<Status> {
     let words = spread_lists(words, &["-x"]);
     let args = context.parse_from(&USAGE, &words)?;
+    for_each_archive(context, &args, |context, archive| report(context, &args, archive))
+}
+
+fn report(context: &mut Context, args: &Args, archive: &[u8]) -> Result<Status> {
     let form = args.last_of(&["-1", "-2", "-s", "-m", "-l"]);
     let has_patterns = args.operands.len() > 1 || args.has("-x");
     let has_entries = form.is_some() || has_patterns || !(args.has("-h") || args.has("-t"));
     let is_framed = has_entries && !has_patterns && form != Some("-2");
     let shows = |option| form != Some("-1") && (is_framed || args.has(option));
-    let opened = Opened::new(context, &args, shows("-h"))?;
+    let opened = Opened::new(context, args, archive, shows("-h"))?;
     if shows("-h") {
         let archive = &opened.archive;
         writeln!(
@@ -115,7 +119,7 @@ pub fn zipinfo_with(context: &mut Context, words: &[Vec<u8>]) -> Result<Status> 
     for entry in opened.picked.iter().filter(|_| has_entries) {
         match form {
             Some("-1" | "-2") => context.stdout.write_line(&entry.name)?,
-            _ => describe(context, entry, form, &args)?,
+            _ => describe(context, entry, form, args)?,
         }
     }
     if shows("-t") {

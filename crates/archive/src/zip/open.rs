@@ -1,6 +1,7 @@
 //! The start that `unzip` and `zipinfo` share: finding the archive, and picking entries from it.
 
 use bstr::ByteSlice;
+use tenantbox_command::fs::path;
 use tenantbox_command::{Args, Context, Error, OpenOptions, Result, Status};
 
 use super::directory::Archive;
@@ -18,9 +19,48 @@ pub struct Opened<'a> {
     filter: Filter<'a>,
 }
 
+/// Runs `each` on the archive that the first operand names, or on all that it matches. Returns the worst status.
+pub fn for_each_archive(
+    context: &mut Context,
+    args: &Args,
+    mut each: impl FnMut(&mut Context, &[u8]) -> Result<Status>,
+) -> Result<Status> {
+    let given = *args.operands.first().ok_or_else(|| Error::usage("missing archive"))?;
+    let archives = expand(context, given)?;
+    if let [] | [_] = archives[..] {
+        return each(context, archives.first().map_or(given, Vec::as_slice));
+    }
+    let (mut worst, mut successes) = (0, 0);
+    for (index, archive) in archives.iter().enumerate() {
+        if index > 0 && !args.options().any(|(name, _)| matches!(name, "-q" | "-p")) {
+            context.stdout.write_byte(b'\n')?;
+        }
+        let status = match each(context, archive) {
+            Ok(status) | Err(Error::Exit(status)) => status,
+            Err(error) => return Err(error),
+        };
+        (worst, successes) = (worst.max(status), successes + usize::from(status == 0));
+    }
+    let verb = if successes == 1 { "archive was" } else { "archives were" };
+    context.write_stderr(format!("\n{successes} {verb} successfully processed.\n").as_bytes());
+    Ok(worst)
+}
+
+/// The files that wildcards in the last component match, unless a file has that very name.
+fn expand(context: &Context, given: &[u8]) -> Result<Vec<Vec<u8>>> {
+    let (directory, pattern) = given.split_at(given.rfind_byte(b'/').map_or(0, |slash| slash + 1));
+    let mut matches = Vec::new();
+    if pattern.find_byteset("*?[").is_some() && context.files.lstat(given).is_err() {
+        let mut pattern = Patterns::new([pattern], false);
+        for entry in context.files.read_dir(path::dirname(given)).unwrap_or_default() {
+            matches.extend(pattern.matches(&entry.name, context.budget)?.then(|| [directory, &entry.name].concat()));
+        }
+    }
+    Ok(matches)
+}
+
 impl<'a> Opened<'a> {
-    pub fn new(context: &mut Context, args: &Args<'a>, has_heading: bool) -> Result<Self> {
-        let (&given, patterns) = args.operands.split_first().ok_or_else(|| Error::usage("missing archive"))?;
+    pub fn new(context: &mut Context, args: &Args<'a>, given: &[u8], has_heading: bool) -> Result<Self> {
         let open = |suffix: &str| {
             let path = [given, suffix.as_bytes()].concat();
             context.process.stat(&path).ok().filter(|file| !file.is_dir())?;
@@ -49,7 +89,7 @@ impl<'a> Opened<'a> {
             return Err(Error::Exit(NO_ARCHIVE));
         };
         let mut filter = Filter {
-            included: Patterns::new(patterns.iter().copied(), args.has("-C")),
+            included: Patterns::new(args.operands.iter().copied().skip(1), args.has("-C")),
             excluded: Patterns::new(args.values("-x"), args.has("-C")),
         };
         let mut picked = Vec::new();

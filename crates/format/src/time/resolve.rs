@@ -7,15 +7,25 @@ use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 
 use super::grammar::{Items, NANOSECONDS_PER_SECOND, WrittenDate, WrittenTime, WrittenZone};
 use super::tokens::{Number, Token, tokenize};
+use super::{CYCLE_SECONDS, CYCLE_YEARS, WideTime};
+
+/// Wide times are worked out in the cycle that starts here, where zones have long followed one rule.
+const WORKING_YEAR: i64 = 9200;
+/// As for GNU, whose years are C's `int`.
+const LAST_YEAR: i64 = i32::MAX as i64;
 
 /// Reads a date as GNU's `date -d` does. What the text leaves out comes from `now`, whose zone the result has.
 pub fn parse(text: &[u8], now: &ZonedDateTime) -> Option<ZonedDateTime> {
+    parse_wide(text, now).filter(|time| time.cycles == 0).map(|time| time.earlier)
+}
+
+pub fn parse_wide(text: &[u8], now: &ZonedDateTime) -> Option<WideTime> {
     let own_zone = text.trim_ascii_start().strip_prefix(b"TZ=\"").and_then(|rest| rest.split_once_str("\""));
-    let moment = match own_zone {
+    let (moment, cycles) = match own_zone {
         Some((name, rest)) => moment(rest, &now.with_time_zone(super::zone(Some(name)))),
         None => moment(text, now),
-    };
-    Some(ZonedDateTime::new(moment?, now.time_zone().clone()))
+    }?;
+    Some(WideTime { earlier: ZonedDateTime::new(moment, now.time_zone().clone()), cycles })
 }
 
 /// Reads `[[CC]YY]MMDDhhmm[.ss]`, as `touch -t` does.
@@ -46,16 +56,29 @@ pub fn from_fields(fields: [i64; 6], zone: &TimeZone) -> Option<ZonedDateTime> {
     Some(ZonedDateTime::new(moment, zone.clone()))
 }
 
-fn moment(text: &[u8], now: &ZonedDateTime) -> Option<Timestamp> {
-    let nanoseconds = match tokenize(text, &zone_names(now))?[..] {
-        [Token::Symbol(b'@'), Token::Unsigned(seconds)] => i128::from(seconds.value) * NANOSECONDS_PER_SECOND,
-        [Token::Symbol(b'@'), Token::Signed(seconds, sign)] => {
-            i128::from(sign.apply(seconds.value)) * NANOSECONDS_PER_SECOND
+/// Also returns how many cycles later the text means.
+fn moment(text: &[u8], now: &ZonedDateTime) -> Option<(Timestamp, i64)> {
+    let (seconds, nanoseconds) = match tokenize(text, &zone_names(now))?[..] {
+        [Token::Symbol(b'@'), Token::Unsigned(seconds)] => (seconds.value, 0),
+        [Token::Symbol(b'@'), Token::Signed(seconds, sign)] => (sign.apply(seconds.value), 0),
+        [Token::Symbol(b'@'), Token::Decimal(nanoseconds)] => (0, nanoseconds),
+        ref tokens => {
+            let mut items = Items::parse(tokens)?;
+            let mut cycles = 0;
+            if let Some(WrittenDate { year: Some(year), .. }) = &mut items.date {
+                cycles = excess_cycles(year.value)?;
+                year.value -= cycles * CYCLE_YEARS;
+            }
+            return Some((resolve(&items, now)?, cycles));
         }
-        [Token::Symbol(b'@'), Token::Decimal(nanoseconds)] => nanoseconds,
-        ref tokens => return resolve(&Items::parse(tokens)?, now),
     };
-    timestamp(nanoseconds)
+    let cycles = excess_cycles(1970 + seconds / (CYCLE_SECONDS / CYCLE_YEARS))?;
+    Some((timestamp(i128::from(seconds - cycles * CYCLE_SECONDS) * NANOSECONDS_PER_SECOND + nanoseconds)?, cycles))
+}
+
+/// How many cycles to go back from `year`, to be well within jiff's range.
+fn excess_cycles(year: i64) -> Option<i64> {
+    (year <= LAST_YEAR).then(|| if year < 9998 { 0 } else { (year - WORKING_YEAR) / CYCLE_YEARS })
 }
 
 fn timestamp(nanoseconds: i128) -> Option<Timestamp> {

@@ -2,19 +2,23 @@
 
 use jiff::ZonedDateTime;
 
-use super::{MONTHS, WEEKDAYS};
+use super::{CYCLE_SECONDS, CYCLE_YEARS, MONTHS, WEEKDAYS};
 
 const MOST_OUTPUT: usize = 1 << 20;
 
 /// Formats `time`. Like C's, it gives nothing if the result would not fit, which here means a mebibyte.
 pub fn strftime(format: &[u8], time: &ZonedDateTime) -> Vec<u8> {
+    cycles_later(format, time, 0)
+}
+
+pub fn cycles_later(format: &[u8], time: &ZonedDateTime, cycles: i64) -> Vec<u8> {
     let mut output = Vec::with_capacity(32);
     let mut rest = format;
     while let [first, after @ ..] = rest {
         if *first == b'%' {
             let (directive, length) = Directive::parse(after);
             let (spelling, next) = rest.split_at(length + 1);
-            if directive.write(time, &mut output).is_none() {
+            if directive.write(time, cycles, &mut output).is_none() {
                 directive.text(spelling, &mut output);
             }
             rest = next;
@@ -88,7 +92,7 @@ impl Directive {
     }
 
     /// Writes nothing for a conversion that does not exist.
-    fn write(&self, time: &ZonedDateTime, output: &mut Vec<u8>) -> Option<()> {
+    fn write(&self, time: &ZonedDateTime, cycles: i64, output: &mut Vec<u8>) -> Option<()> {
         if !self.is_valid() {
             return None;
         }
@@ -111,26 +115,26 @@ impl Directive {
             b'Z' => self.capitals(time.time_zone().to_offset_info(time.timestamp()).abbreviation(), output),
             b'z' => self.offset(time.offset().seconds(), output)?,
             b'N' => self.fraction(time.subsec_nanosecond(), output),
-            b'F' => self.iso_date(time, output),
-            b'c' => self.text(&strftime(b"%a %b %e %H:%M:%S %-Y", time), output),
+            b'F' => self.iso_date(time, cycles, output),
+            b'c' => self.text(&cycles_later(b"%a %b %e %H:%M:%S %-Y", time, cycles), output),
             b'D' | b'x' => self.text(&strftime(b"%m/%d/%y", time), output),
             b'T' | b'X' => self.text(&strftime(b"%H:%M:%S", time), output),
             b'r' => self.text(&strftime(b"%I:%M:%S %p", time), output),
             b'R' => self.text(&strftime(b"%H:%M", time), output),
-            _ => self.field(time, output)?,
+            _ => self.field(time, cycles, output)?,
         }
         Some(())
     }
 
-    fn field(&self, time: &ZonedDateTime, output: &mut Vec<u8>) -> Option<()> {
-        let year = i64::from(time.year());
+    fn field(&self, time: &ZonedDateTime, cycles: i64, output: &mut Vec<u8>) -> Option<()> {
+        let year = i64::from(time.year()) + cycles * CYCLE_YEARS;
         let days_before = i64::from(time.day_of_year()) - 1;
         let week = |days_into_week: i8| (days_before + 7 - i64::from(days_into_week)) / 7;
         let (value, digits): (i64, usize) = match self.conversion {
             b'Y' => (year, 4),
             b'C' => (year / 100, 2),
             b'y' => (year.abs() % 100, 2),
-            b'G' => (time.iso_week_date().year().into(), 4),
+            b'G' => (i64::from(time.iso_week_date().year()) + cycles * CYCLE_YEARS, 4),
             b'g' => ((time.iso_week_date().year().abs() % 100).into(), 2),
             b'q' => (((time.month() + 2) / 3).into(), 1),
             b'm' => (time.month().into(), 2),
@@ -145,13 +149,13 @@ impl Directive {
             b'I' | b'l' => (((time.hour() + 11) % 12 + 1).into(), 2),
             b'M' => (time.minute().into(), 2),
             b'S' => (time.second().into(), 2),
-            b's' => (time.timestamp().as_nanosecond().div_euclid(1_000_000_000) as i64, 1),
+            b's' => (time.timestamp().as_nanosecond().div_euclid(1_000_000_000) as i64 + cycles * CYCLE_SECONDS, 1),
             _ => return None,
         };
-        let is_wide_year = b"YCyGg".contains(&self.conversion) && self.width.is_some_and(|width| width > digits);
+        let is_wide = self.width.is_some_and(|width| width > digits) || value >= 10i64.pow(digits as u32);
         let sign = match self.padding {
             _ if value < 0 => "-",
-            Some(Padding::SignedZeros) if is_wide_year => "+",
+            Some(Padding::SignedZeros) if is_wide && b"YCyGg".contains(&self.conversion) => "+",
             _ => "",
         };
         self.number(sign, itoa::Buffer::new().format(value.unsigned_abs()), digits, output);
@@ -219,9 +223,10 @@ impl Directive {
     }
 
     /// Flags and width apply to the year.
-    fn iso_date(&self, time: &ZonedDateTime, output: &mut Vec<u8>) {
+    fn iso_date(&self, time: &ZonedDateTime, cycles: i64, output: &mut Vec<u8>) {
         let width = self.width.map(|width| width.saturating_sub("-mm-dd".len()));
-        Self { conversion: b'Y', width, ..*self }.field(time, output);
+        let padding = self.padding.or(width.is_none().then_some(Padding::SignedZeros));
+        Self { conversion: b'Y', width, padding, ..*self }.field(time, cycles, output);
         output.extend(strftime(b"-%m-%d", time));
     }
 }

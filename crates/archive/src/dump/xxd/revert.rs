@@ -33,13 +33,12 @@ pub fn dump(context: &mut Context, reader: &mut Reader, columns: usize, added: i
         let (digits, rest) = line.split_at(line.iter().take_while(|byte| byte.is_ascii_hexdigit()).count());
         let offset = digits.to_str().ok().and_then(|digits| u64::from_str_radix(digits, 16).ok());
         let Some(offset) = offset.and_then(|offset| offset.checked_add_signed(added)) else { continue };
-        if offset != position {
-            move_to(context, position, offset)?;
-        }
-        position = offset;
-        for byte in line_bytes(rest.get(1..).unwrap_or_default()).take(columns) {
+        for (place, byte) in (offset..u64::MAX).zip(line_bytes(rest.get(1..).unwrap_or_default())).take(columns) {
+            if place != position {
+                move_to(context, position, place)?;
+            }
             context.stdout.write_byte(byte)?;
-            position = position.saturating_add(1);
+            position = place + 1;
         }
     }
     Ok(0)
