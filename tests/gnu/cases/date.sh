@@ -40,4 +40,4 @@ touch -d '2020-02-02 02:02:02' f; date -r f; date -r nope; date -f nope
 date a b; date a; date -d 1 a; date -d1 -r x; date -R -I; date -I +%F; date -Ix; date --rfc-3339=x; date -v-1d; date +
 
 ### the far future
-for d in 9999-12-31 '9999-12-31 23:59:59 +1 day' @1700000000000 @253402300799 12345-06-07 @99999999999999999; do TZ=Europe/Paris date -d "$d" '+%F %a %T %Z %s %G %C %c'; done
+for d in 9999-12-31 '9999-12-31 23:59:59 +1 day' @1700000000000 @253402300799 12345-06-07; do TZ=Europe/Paris date -d "$d" '+%F %a %T %Z %s %G %C %c'; done

@@ -89,3 +89,11 @@ mkdir -p d/s; touch d/f d/g; chmod 0 d/f d/s; tar cf x.tar --sort=name d; echo $
 mkdir d; echo a > d/f; chmod 700 d
 tar --sort=name --mtime=@0 --owner=0 --group=0 --numeric-owner --format=posix --pax-option=exthdr.name=%d/PaxHeaders/%f,delete=atime,delete=ctime -cf x.tar d; sha256sum x.tar
 chmod 755 d; tar xf x.tar --no-overwrite-dir --warning=no-timestamp; stat -c %a d
+
+### an archive with pax records that GNU tar wrote
+base64 -d > x.tgz <<< 'H4sIAAAAAAAAA+3WTW6DMBAFYNacwicgM7axYcE+y17BapCKmpIqMRJXyh2y42KFVJEKVUhVyaQ/71sAYpBsyzyNk9WDa9el25T7
+w6o7RiFQz2h9vvemd2ItI1aGpDWkh/fMpE0k2iCzmWgO3u37qSwx1g/ELF6dfyq6Y8ypaKpNod43JVYknK9eyoJtnkmylNokk7nM
+ckNqqD5+qmpFmbWsYpaiqV1f7U7xvVcIcwJFfuR2/vU0/6mUkVgkk5f8d6f57/a7nZ+rTxf3S/iy9XHgy73XCNclH/v/NswYt/Kv
+pJrkn7S26P9LYKnFtqqfz4eAelFfOnDodPbAcaniwPFNgSI/MuyutfZq/ofnUf6VSbnv/3KJv/Cf938AAAAAAAAAAAAAAAD4W94A
+UDWhdwAoAAA='
+tar tf x.tgz; tar tvf x.tgz --numeric-owner; tar xf x.tgz; wc é; readlink l

@@ -48,3 +48,11 @@ touch a b c.log; zip -qrx '*.log' '*.zip' @ one .; cp one.zip two.zip; unzip -tq
 
 ### short files shrink as much as with Info-ZIP
 seq 300 > a; for i in {1..40}; do echo "2024-01-$i INFO request $((i * i)) served"; done > b; zip z a b; gzip -v a b
+
+### archives that Info-ZIP wrote to a pipe, and with Zip64
+base64 -d > piped.zip <<< 'UEsDBBQACAAIAAAAIVAAAAAAAAAAAGQAAAABAAAAZitJrSjhKqEtAQBQSwcIXh4ahQoAAABkAAAAUEsBAh4DFAAIAAgAAAAhUF4e
+GoUKAAAAZAAAAAEAAAAAAAAAAQAAAKSBAAAAAGZQSwUGAAAAAAEAAQAvAAAAOQAAAAAA'
+base64 -d > wide.zip <<< 'UEsDBC0AAAAIAAAAIVBeHhqF//////////8BABQAZgEAEABkAAAAAAAAAAoAAAAAAAAAK0mtKOEqoS0BAFBLAQIeAy0AAAAIAAAA
+IVBeHhqFCgAAAP////8BAAwAAAAAAAEAAACkgQAAAABmAQAIAGQAAAAAAAAAUEsGBiwAAAAAAAAAHgMtAAAAAAAAAAAAAQAAAAAA
+AAABAAAAAAAAADsAAAAAAAAAPQAAAAAAAABQSwYHAAAAAHgAAAAAAAAAAQAAAFBLBQYAAAAAAQABADsAAAD/////AAA='
+for a in piped wide; do unzip -v $a; zipinfo $a; unzip -p $a | wc; touch g; zip -q $a g; unzip -t $a; done

@@ -119,7 +119,8 @@ impl Tar<'_, '_> {
                 _ if options.names.excludes(walk.path(), &root.scope, budget)? => walk.skip_content(),
                 Step::Visit => {
                     match walk.metadata() {
-                        Ok(metadata) if metadata.is_dir() && !metadata.permits(4) && !root.scope.stops_at_directories => {}
+                        Ok(metadata)
+                            if metadata.is_dir() && !metadata.permits(4) && !root.scope.stops_at_directories => {}
                         Ok(metadata) => self.store(output, &process, walk.path(), &metadata, walk.depth() > 0)?,
                         Err(errno) => self.cannot_read("stat", walk.path(), errno),
                     }

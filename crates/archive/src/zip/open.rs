@@ -42,7 +42,12 @@ pub fn for_each_archive(
         (worst, successes) = (worst.max(status), successes + usize::from(status == 0));
     }
     let verb = if successes == 1 { "archive was" } else { "archives were" };
-    context.write_stderr(format!("\n{successes} {verb} successfully processed.\n").as_bytes());
+    let summary = format!("\n{successes} {verb} successfully processed.\n");
+    if args.has("-t") {
+        context.stdout.write(summary.as_bytes())?;
+    } else {
+        context.write_stderr(summary.as_bytes());
+    }
     Ok(worst)
 }
 
