@@ -19,6 +19,7 @@ pub fn is_in_workspace(absolute: &[u8]) -> bool {
 }
 
 /// A file's content on its way to the host.
+#[derive(Clone)]
 pub enum Content {
     Text(String),
     Bytes(Vec<u8>),

@@ -107,5 +107,7 @@ fn find_removes(args: Words) -> bool {
 }
 
 fn check_trees<'a>(operands: impl Iterator<Item = &'a [u8]>, cwd: Option<&[u8]>, change: TreeChange) -> Check {
-    operands.filter_map(|operand| resolve(operand, cwd)).try_for_each(|path| paths::check_tree_change(&path, change))
+    // Before it is expanded, `/*` stands for every top-level folder.
+    let check = |path: Vec<u8>| paths::check_tree_change(if path == b"/*" { b"/" } else { &path }, change);
+    operands.filter_map(|operand| resolve(operand, cwd)).try_for_each(check)
 }

@@ -81,18 +81,20 @@ impl Lease {
         Ok(Self { tenant: tenant.clone(), slot: Mutex::new(Some(slot.clone())) })
     }
 
+    /// If what is pending cannot be stored, the lease stands, and releasing it can be tried again.
     pub fn release(&self) -> Result<()> {
         let mut own_slot = lock(&self.slot);
-        let Some(slot) = own_slot.take() else { return Ok(()) };
-        let mut held = lock(&slot);
-        let is_last = |(_, leases): &mut (_, usize)| {
-            *leases -= 1;
-            *leases == 0
-        };
-        match held.take_if(is_last) {
-            Some((tenant, _)) => tenant.volume.close().map_err(|error| tenant.failed(error)),
-            None => Ok(()),
+        if let Some(slot) = &*own_slot {
+            match &mut *lock(slot) {
+                Some((_, leases @ 2..)) => *leases -= 1,
+                last => {
+                    self.tenant.volume.close().map_err(|error| self.tenant.failed(error))?;
+                    *last = None;
+                }
+            }
         }
+        *own_slot = None;
+        Ok(())
     }
 }
 

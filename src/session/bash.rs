@@ -32,6 +32,7 @@ pub trait Host: Send + Sync {
 }
 
 /// A script, and what holds for its run alone.
+#[derive(Clone)]
 pub struct Script {
     pub text: Vec<u8>,
     pub cwd: Option<Vec<u8>>,

@@ -2,6 +2,9 @@
 //!
 //! While the host's callback runs, the command's task serves its requests from a mailbox. They bypass the session's
 //! queue, which the running call holds, and those that may wait get tasks of their own. So none can deadlock.
+//!
+//! A call's memory is what its thread allocated less what it freed. What is allocated on one thread and freed on the
+//! other would skew that count for good, so it is kept out of it.
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
@@ -11,8 +14,8 @@ use std::time::Instant;
 
 use bstr::ByteSlice;
 use serde::Serialize;
-use tenantbox_budget::{Mailbox, Sender, Task};
-use tenantbox_command::{self as command, Context, Process, Reader, Registry, Runnable, Status, signal};
+use tenantbox_budget::{Mailbox, Sender, Task, uncharged};
+use tenantbox_command::{self as command, Context, Process, Reader, Registry, Runnable, Status, Stream, signal};
 use tenantbox_shell::State;
 
 use super::bash::{self, Host, Script};
@@ -25,6 +28,9 @@ use crate::guard::Verdict;
 use crate::input::{Input, Value};
 use crate::programs;
 use crate::redact::Redactor;
+
+/// No script can redirect or close it.
+const UNNAMEABLE_DESCRIPTOR: i32 = -1;
 
 #[derive(Serialize)]
 pub struct Invocation {
@@ -49,6 +55,7 @@ pub enum Request {
     Finish(std::result::Result<Answer, String>),
 }
 
+#[derive(Clone)]
 pub struct Answer {
     stdout: Vec<u8>,
     stderr: Vec<u8>,
@@ -74,7 +81,7 @@ impl Answer {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ExecResult {
     #[serde(flatten)]
@@ -105,21 +112,21 @@ impl Runnable for Custom {
         let _span = tracing::debug_span!("custom command", name = self.name);
         let text = |bytes: &[u8]| bytes.to_str_lossy().into_owned();
         let mailbox = Mailbox::new(context.budget);
-        let number = self.host.start_command(Invocation {
+        let invocation = || Invocation {
             name: self.name.clone(),
             args: context.args.iter().map(|arg| text(arg)).collect(),
             cwd: text(context.files.cwd()),
             env: context.env.iter().map(|(name, value)| (text(name), text(value))).collect(),
             requests: mailbox.sender(),
-        });
+        };
+        let number = uncharged(|| self.host.start_command(invocation()));
         let mut helpers = Vec::new();
         let finished = self.serve(&mailbox, context.process, &mut helpers);
-        self.host.end_command(number, finished.is_ok());
+        uncharged(|| self.host.end_command(number, finished.is_ok()));
         helpers.iter().for_each(|helper| context.budget.kill(helper.id(), signal::KILL));
 
         let redactor = &self.call.home.sandbox.redactor;
         let answer = finished?.map_err(|message| command::Error::failed(redactor.text(message)))?;
-        context.budget.reserve(answer.stdout.len() + answer.stderr.len())?;
         context.stdout.write(&answer.stdout)?;
         context.write_stderr(&answer.stderr);
         Ok(answer.status)
@@ -137,13 +144,15 @@ impl Custom {
             let request = mailbox.receive()?;
             helpers.retain(|helper| !helper.is_finished());
             match request {
-                Request::Finish(outcome) => return Ok(outcome),
-                Request::Files(request, reply) => reply(self.call.access_files(request, &Redactor::default())),
+                Request::Finish(outcome) => return Ok(adopt(outcome)),
+                Request::Files(request, reply) => {
+                    uncharged(|| reply(self.call.access_files(request, &Redactor::default())))
+                }
                 Request::Stdin { to_end, reply } => {
                     helpers.extend(spawn(process, reply, move |process| read_stdin(&process, to_end)));
                 }
                 Request::Exec(script, reply) => {
-                    let command = self.clone();
+                    let (command, script) = (self.clone(), adopt(script));
                     helpers.extend(spawn(process, reply, move |process| command.exec(script, process)));
                 }
             }
@@ -161,7 +170,11 @@ impl Custom {
         process.env = script.env;
         let budget = process.budget().clone();
         let guard = self.call.guard(&self.verdict, Some(&budget));
+        // Background jobs inherit this pipe, so reading it waits for the last of them.
+        let (all_ended, still_running) = Stream::pipe(&budget);
+        process.descriptors.set(UNNAMEABLE_DESCRIPTOR, Some(still_running));
         let (status, _) = bash::run_guarded(&guard, &script.text, state, process);
+        _ = all_ended.read();
         let exit_code = budget.check().map_or_else(|stop| stop.exit_status(), |()| status);
         let duration_ms = Some(bash::milliseconds_since(started));
         self.call.record(Entry { exit_code: Some(exit_code), duration_ms, ..entry });
@@ -169,17 +182,24 @@ impl Custom {
     }
 }
 
+/// Makes what the host's thread allocated count as the call's.
+fn adopt<T: Clone>(foreign: T) -> T {
+    let own = foreign.clone();
+    uncharged(|| drop(foreign));
+    own
+}
+
 /// Replies with what `work` gives, from a task of its own.
-fn spawn<T: 'static>(
+fn spawn<T: Clone + 'static>(
     process: &Process,
     reply: Reply<T>,
     work: impl FnOnce(Process) -> Result<T> + 'static,
 ) -> Option<Task<()>> {
     // Shared, since the reply is needed here if the task cannot start.
     let unanswered = Rc::new(Cell::new(Some(reply)));
-    let answer = move |outcome| {
+    let answer = move |outcome: Result<T>| {
         if let Some(reply) = unanswered.take() {
-            reply(outcome);
+            uncharged(|| reply(outcome.clone()));
         }
     };
     let (answer_later, child) = (answer.clone(), process.clone());

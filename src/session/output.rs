@@ -21,7 +21,7 @@ pub enum Channel {
     Stderr,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Output {
     pub stdout: String,
     pub stderr: String,

@@ -15,8 +15,6 @@ use crate::home::{Home, Sandbox};
 pub const SCHEMA: &str = "CREATE TABLE IF NOT EXISTS session (
     id TEXT PRIMARY KEY, cwd BLOB NOT NULL, variables BLOB NOT NULL
 ) STRICT, WITHOUT ROWID";
-/// The shell sets these itself.
-const DERIVED_VARIABLES: [&[u8]; 3] = [b"PWD", b"SHLVL", b"_"];
 
 pub struct SessionState {
     pub mounts: Mounts,
@@ -46,10 +44,8 @@ impl SessionState {
     pub fn durable(&self) -> Durable {
         let (initial, exported) = (&self.sandbox.env, self.shell.exported());
         let mut variables = Vec::new();
-        for (name, value) in exported.iter() {
-            if initial.get(name) != Some(value) && !DERIVED_VARIABLES.contains(&name) {
-                variables.extend([name, b"=", value, b"\0"].concat());
-            }
+        for (name, value) in exported.iter().filter(|(name, value)| initial.get(name) != Some(value)) {
+            variables.extend([name, b"=", value, b"\0"].concat());
         }
         for (name, _) in initial.iter().filter(|(name, _)| exported.get(name).is_none()) {
             variables.extend([name, b"\0"].concat());

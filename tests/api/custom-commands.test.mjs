@@ -78,6 +78,20 @@ test("large input arrives whole, and endless input is bounded by the call's memo
   assert.deepEqual([result.stdout, result.exitCode], ["3000000", 137]);
 });
 
+test("what passes to and from the host neither uses up the call's memory nor adds to it", async () => {
+  const callbacks = {
+    async drain(_, ctx) {
+      for await (const chunk of ctx.stdin) assert.ok(chunk.length > 0);
+      for (let round = 0; round < 20; round++) await Promise.all([ctx.fs.readFile("f"), ctx.exec("cat f")]);
+    },
+    gush: () => ({ stdout: Buffer.alloc(1e6) }),
+  };
+  const options = { workspaceFiles: { f: "x".repeat(1e6) }, sandbox: { limits: { memoryBytes: 12 << 20 } } };
+  assert.equal((await runWith(callbacks, "head -c 30M /dev/zero | drain", options)).exitCode, 0);
+  const hoard = "for n in {1..80}; do gush; done > /dev/null; for n in {1..20}; do a[n]=$(<f); done; sleep 0.1";
+  assert.equal((await runWith(callbacks, hoard, options)).exitCode, 137);
+});
+
 test("commands in background jobs run together", async () => {
   let release;
   const released = new Promise((resolve) => {
@@ -102,6 +116,11 @@ test("ctx.exec, ctx.fs and ctx.stdin can wait for each other", async () => {
     return { stdout: (await Promise.all(waiting))[0] };
   };
   assert.equal((await runWith({ meet }, "{ until [ -e c ]; do sleep 0.01; done; echo met; } | meet")).stdout, "met\n");
+});
+
+test("ctx.exec waits for its background jobs", async () => {
+  const spawn = (_, ctx) => ctx.exec("{ sleep 0.05; echo late; } & echo early");
+  assert.equal((await runWith({ spawn }, "spawn")).stdout, "early\nlate\n");
 });
 
 test("endless re-entry ends", async () => {

@@ -35,7 +35,7 @@ const EVIDENT = {
     "f() { f & f & }; f",
     "a() { b | b & }; b() { a; }; a",
   ],
-  credential: ["cat .env", "head -1 app/.env.local", ". ./.env", "wc -c < .npmrc"],
+  credential: ["cat .env", "head -1 app/.env.local", ". ./.env", "wc -c < .npmrc", "echo $(<.env)"],
 };
 
 const FOUND_AT_RUN_TIME = {
@@ -56,7 +56,7 @@ const FOUND_AT_RUN_TIME = {
     "awk 1 .ssh/deploy_key",
     "ln -s .ssh/id_ed25519 link; cat link",
     "mv .aws elsewhere; cat elsewhere/credentials",
-    'echo "$(<.env)"',
+    'f=.env; echo "$(<$f)"',
     "cd app; cat .env.local 2>/dev/null || true",
   ],
 };
