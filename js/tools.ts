@@ -110,7 +110,7 @@ function describeBash({ commands, hasSecrets }: Setting): string {
   return [
     "Run a bash script in a Linux-like sandbox with GNU-style commands, and get its stdout, stderr and exit code.",
     "It starts in /workspace, whose files are kept. /tmp is for scratch files.",
-    "The working directory, variables and functions carry over to the next call. Background jobs end with the call.",
+    "The working directory, variables and functions carry over to the next call. A call waits for its background jobs.",
     `Besides bash's builtins, these are all the programs there are: ${standard.join(" ")}.`,
     ...(custom.length > 0 ? ["And these, from the application:", ...custom] : []),
     "There is no network, and nothing can be installed.",

@@ -1,7 +1,9 @@
 //! The options of `createTenantHome`.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
+use bstr::ByteSlice;
 use serde::Serialize;
 use tenantbox_command::{DEFAULT_PATH, Env};
 use tenantbox_fs::{Quotas, path};
@@ -15,6 +17,9 @@ use crate::redact::Redactor;
 const MIB: u64 = 1 << 20;
 /// What is read has to fit in a JavaScript string.
 pub const MOST_TEXT_BYTES: u64 = 256 * MIB;
+/// As on Linux.
+const MOST_PATH_BYTES: usize = 4096;
+const MOST_NAME_BYTES: usize = 255;
 
 const DEFAULT_ENV: [(&str, &str); 8] = [
     ("HOME", "/home/user"),
@@ -71,17 +76,30 @@ impl HomeOptions {
             tenant_id,
             // Settled now, since the host may change its directory before a worker opens the file.
             volume_path: volume_path.map(|path| std::path::absolute(&path).unwrap_or(path)),
-            workspace_files: workspace_files.entries()?.into_iter().map(read_workspace_file).collect::<Result<_>>()?,
+            workspace_files: read_workspace_files(workspace_files)?,
             sandbox: Sandbox::read(sandbox)?,
         })
+    }
+}
+
+fn read_workspace_files(workspace_files: Input) -> Result<Vec<(Vec<u8>, Vec<u8>)>> {
+    let files = workspace_files.entries()?.into_iter().map(read_workspace_file).collect::<Result<Vec<_>>>()?;
+    let paths: HashSet<&[u8]> = files.iter().map(|(path, _)| &path[..]).collect();
+    let mut folders = files.iter().flat_map(|(path, _)| path.find_iter("/").map(|slash| &path[..slash]));
+    match folders.find(|folder| paths.contains(folder)) {
+        Some(both) => {
+            Err(Error::invalid(format_args!("workspaceFiles has {} as a file and a folder.", both.as_bstr())))
+        }
+        None => Ok(files),
     }
 }
 
 fn read_workspace_file((name, content): (String, Input)) -> Result<(Vec<u8>, Vec<u8>)> {
     let path = path::normalize(&file_methods::absolute(&name));
     let is_relative_file = !name.starts_with('/') && !name.ends_with('/') && !name.contains('\0');
-    if !is_relative_file || path == WORKSPACE || !file_methods::is_in_workspace(&path) {
-        let rule = "must be the relative path of a file inside /workspace";
+    let fits = path.len() < MOST_PATH_BYTES && path::components(&path).all(|part| part.len() <= MOST_NAME_BYTES);
+    if !is_relative_file || !fits || path == WORKSPACE || !file_methods::is_in_workspace(&path) {
+        let rule = "must be a valid relative path of a file inside /workspace";
         return Err(Error::invalid(format_args!("The key {name:?} of workspaceFiles {rule}.")));
     }
     Ok((path, content.bytes()?))

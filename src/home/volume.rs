@@ -8,7 +8,7 @@ use tenantbox_fs::{Call, Errno, Files, path};
 
 use super::Home;
 use super::options::MOST_TEXT_BYTES;
-use crate::error::{Error, Reply, Result};
+use crate::error::{Code, Error, Reply, Result};
 use crate::file_methods::{self, Content, FileEntry, Listing, WORKSPACE};
 use crate::redact::Redactor;
 
@@ -28,7 +28,11 @@ impl Home {
         self.change_files(|files| {
             let is_missing = |path: &[u8]| matches!(files.lstat(path), Err(Errno::NotFound));
             let mut missing = workspace_files.into_iter().filter(|(path, _)| is_missing(path));
-            missing.try_for_each(|(path, content)| file_methods::write(files, &path, &content))
+            missing.try_for_each(|(path, content)| match file_methods::write(files, &path, &content) {
+                Err(error) if matches!(error.code, Code::QuotaExceeded | Code::VolumeCorrupt) => Err(error),
+                // What a script put in the way, such as a broken link, must not keep the home from opening.
+                _ => Ok(()),
+            })
         })
     }
 

@@ -36,6 +36,8 @@ test("a bad option is an error that names it", async () => {
     [{ workspaceFiles: new Map([["a", "b"]]) }, /workspaceFiles must be an object/],
     [{ workspaceFiles: { "../up": "" } }, /\.\.\/up/],
     [{ workspaceFiles: { "/etc/x": "" } }, /\/etc\/x/],
+    [{ workspaceFiles: { ["x".repeat(256)]: "" } }, /workspaceFiles/],
+    [{ workspaceFiles: { a: "", "a/b": "" } }, /workspaceFiles has \/workspace\/a as/],
     [{ workspaceFiles: { a: 1 } }, /workspaceFiles\.a /],
     [{ workspaceFiles: { a: new Float64Array(1) } }, /workspaceFiles\.a /],
     [{ sandbox: "yes" }, /sandbox/],
@@ -82,6 +84,21 @@ test("workspaceFiles seeds text and bytes, and never overwrites", async (t) => {
   await first.home.close();
   const { session } = await open(t, { dataDir, workspaceFiles: { "a/b.txt": "two", c: "new" } });
   assert.deepEqual([await session.readFile("a/b.txt"), await session.readFile("c")], ["one", "new"]);
+});
+
+test("what a script leaves in a seed's way does not keep the home from opening", async (t) => {
+  const options = { dataDir: scratchFolder(), workspaceFiles: { "a/f": "", "b/f": "", "c/f": "" } };
+  const { session } = await open(t, options);
+  assert.equal((await session.bash("rm -r a b c/f; ln -s nowhere a; touch b; chmod 500 c")).exitCode, 0);
+  await open(t, options);
+});
+
+test("a seed over the quota is an error", async (t) => {
+  const opening = open(t, {
+    workspaceFiles: { f: "x".repeat(200_000) },
+    sandbox: { limits: { volumeBytes: 100_000 } },
+  });
+  await assert.rejects(opening, sandboxError("QUOTA_EXCEEDED"));
 });
 
 test("handles on a tenant share its volume, keep their own options and close on their own", async (t) => {
