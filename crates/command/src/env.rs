@@ -27,11 +27,17 @@ impl Env {
         self.0.iter().map(|(name, value)| (&name[..], &value[..]))
     }
 
-    /// Whether text is UTF-8 characters. In the `C` and `POSIX` locales it is bytes.
+    /// Whether text is UTF-8 characters, and not bytes.
     pub fn is_utf8(&self) -> bool {
-        let set = |name| self.get(name).filter(|value| !value.is_empty());
-        !matches!(["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(set), Some(b"C" | b"POSIX"))
+        is_utf8_locale(["LC_ALL", "LC_CTYPE", "LANG"].into_iter().filter_map(|name| self.get(name)))
     }
+}
+
+/// Given the values of `LC_ALL`, `LC_CTYPE` and `LANG`, of which the first that is not empty counts.
+pub fn is_utf8_locale<'a>(mut settings: impl Iterator<Item = &'a [u8]>) -> bool {
+    settings
+        .find(|name| !name.is_empty())
+        .is_some_and(|name| name.windows(3).any(|part| part.eq_ignore_ascii_case(b"utf")))
 }
 
 /// The names must be distinct.

@@ -25,7 +25,7 @@ pub use bytes::Bytes;
 pub use choice::choose;
 pub use context::Context;
 pub use descriptors::Descriptors;
-pub use env::Env;
+pub use env::{Env, is_utf8_locale};
 pub use error::{Error, Result, Status};
 pub use exec::{DEFAULT_PATH, Program, program_file};
 pub use options::{Args, Usage};

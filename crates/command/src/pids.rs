@@ -52,6 +52,8 @@ impl Pid {
 #[derive(Default)]
 pub struct PidTable {
     issued: Cell<u32>,
+    /// The process that last started a program, and so that program's parent.
+    pub launcher: Cell<Option<u32>>,
     live: RefCell<Vec<Weak<Pid>>>,
 }
 

@@ -5,7 +5,8 @@ use std::fmt::Display;
 use bstr::ByteSlice;
 use tenantbox_command::{Error, Status, Stop, signal};
 
-use crate::shell::Shell;
+use crate::options::Flag;
+use crate::shell::{Origin, Shell};
 
 pub(crate) type Flow<T> = Result<T, Unwind>;
 
@@ -114,7 +115,8 @@ impl Shell {
     /// An error that ends a script.
     pub(crate) fn fatal(&self, message: impl Display) -> Unwind {
         self.report(message);
-        Unwind::Exit(1)
+        let is_command_string = self.script.origin == Origin::Argument && self.subshell_depth == 0;
+        Unwind::Exit(if is_command_string && !self.options.has(Flag::ERR_EXIT) { 127 } else { 1 })
     }
 
     pub(crate) fn invalid_identifier(&self, text: &[u8]) -> Unwind {

@@ -12,7 +12,8 @@ use crate::flow::{Flow, Unwind};
 use crate::name::{Name, known};
 use crate::options::{Flag, SET_OPTIONS, SHOPT_OPTIONS};
 use crate::shell::{Origin, Script, Shell};
-use crate::variables::{Attributes, Variables, Where};
+use crate::text::decimal;
+use crate::variables::{Attributes, Value, Variables, Where};
 
 pub const COMMANDS: &[Command] = &[
     Command::new("bash", bash),
@@ -35,6 +36,7 @@ Run the commands in FILE, in COMMANDS, or on standard input.
 
   -c             run COMMANDS
   -s             read standard input, and take the operands as arguments
+  -i             expand aliases; there is no terminal to prompt at
   -n             only check the syntax
   -o, -O OPTION  turn on an option of `set' or of `shopt'; +o and +O turn it off
   -l, --login, --noprofile, --norc, --noediting
@@ -72,6 +74,8 @@ fn bash(context: &mut Context) -> Result<Status> {
 
 impl Shell {
     fn import(&mut self, context: &Context) -> Flow<()> {
+        let parent = self.process.system.pids.launcher.get().filter(|&parent| parent != self.pid.number);
+        self.variables.force(&Name::fixed("PPID"), Value::Scalar(decimal(parent.unwrap_or(1))));
         for (variable, kind) in [("SHELLOPTS", SET_OPTIONS), ("BASHOPTS", SHOPT_OPTIONS)] {
             let Some(names) = context.env.get(variable) else { continue };
             names
@@ -102,12 +106,21 @@ impl Shell {
             }
             args = rest;
         }
-        let SetOptions { operands, startup_letters, .. } = self.apply_options(args, b"cslO")?;
+        let SetOptions { operands, startup_letters, .. } = self.apply_options(args, b"cilsO")?;
+        if startup_letters.contains(&b'i') {
+            self.options.set(Flag::EXPAND_ALIASES, true);
+        }
+        if let Some(file) = self.variables.text(&Name::fixed("BASH_ENV")).map(<[u8]>::to_vec)
+            && let Ok(text) = self.read_file(&file)?
+        {
+            self.run_sourced(&file, &text)?;
+        }
         let own_name = self.script.name.clone();
         match operands {
             [commands, rest @ ..] if startup_letters.contains(&b'c') => {
                 let (name, args) = rest.split_first().unwrap_or((&own_name, &[]));
                 self.become_script(name, Origin::Argument, args);
+                self.variables.force(&Name::fixed("BASH_EXECUTION_STRING"), Value::Scalar(commands.clone()));
                 self.run_text(commands, Text::Script)
             }
             [] if startup_letters.contains(&b'c') => Err(self.misused("-c: option requires an argument")),
@@ -121,7 +134,7 @@ impl Shell {
                 let text = Reader::new(self.process.stream(0), &self.budget)
                     .read_to_end()
                     .map_err(|error| self.unwind_for(error))?;
-                self.run_text(&text, Text::Script)
+                self.run_stdin(text)
             }
         }
     }

@@ -44,7 +44,6 @@ const DEFAULTS: Options = Options::of(&[
 const UNSUPPORTED: Options = Options::of(&[
     "keyword",
     "onecmd",
-    "cdable_vars",
     "compat31",
     "compat32",
     "compat40",
@@ -52,6 +51,7 @@ const UNSUPPORTED: Options = Options::of(&[
     "compat42",
     "compat43",
     "compat44",
+    "extdebug",
     "gnu_errfmt",
     "localvar_unset",
     "restricted_shell",
@@ -87,6 +87,7 @@ pub(crate) struct Flag(u8);
 impl Flag {
     pub(crate) const ALL_EXPORT: Self = Self::named("allexport");
     pub(crate) const BRACE_EXPAND: Self = Self::named("braceexpand");
+    pub(crate) const CDABLE_VARS: Self = Self::named("cdable_vars");
     pub(crate) const DOT_GLOB: Self = Self::named("dotglob");
     pub(crate) const ERR_EXIT: Self = Self::named("errexit");
     pub(crate) const ERR_TRACE: Self = Self::named("errtrace");

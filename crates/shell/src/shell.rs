@@ -5,15 +5,15 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use tenantbox_command::{Budget, Pid, Process, Status};
+use tenantbox_command::{Budget, Pid, Process, Status, is_utf8_locale};
 use tenantbox_format::time::{self, TimeZone};
 
-use crate::exec::{Frame, Functions, Hashed, Jobs, RegexCache, Traps};
+use crate::exec::{Frame, Functions, Hashed, Jobs, MOST_DESCRIPTORS, RegexCache, Traps};
 use crate::name::known;
 use crate::options::Options;
 use crate::syntax::Aliases;
 use crate::syntax::ast::Command;
-use crate::variables::{Element, Variables};
+use crate::variables::{Attributes, Element, Variables};
 
 /// What a subshell has in common with its parent for good.
 pub(crate) struct Script {
@@ -73,6 +73,8 @@ pub(crate) struct Shell {
     pub random: Cell<Option<(u32, u32)>>,
     /// How far `getopts` is into a cluster such as `-abc`.
     pub getopts_offset: usize,
+    /// `ulimit -n`
+    pub descriptor_limit: i32,
 
     // Where the interpreter is.
     pub line: u32,
@@ -96,7 +98,7 @@ pub(crate) struct Shell {
     /// The descriptors of its process substitutions.
     pub substitutions: Vec<i32>,
     /// The `name=(...)` arguments of `declare`, by the text that stands for them.
-    pub array_arguments: VecDeque<(Vec<u8>, Rc<Cell<Vec<Element>>>)>,
+    pub array_arguments: VecDeque<(Vec<u8>, Vec<Element>)>,
 }
 
 impl Shell {
@@ -126,6 +128,7 @@ impl Shell {
             regexes: RegexCache::default(),
             random: Cell::new(None),
             getopts_offset: 0,
+            descriptor_limit: MOST_DESCRIPTORS,
             line: 0,
             current_command: None,
             builtin_name: None,
@@ -155,16 +158,16 @@ impl Shell {
         child
     }
 
-    /// Whether text is UTF-8 characters. In the `C` and `POSIX` locales it is bytes.
+    /// Whether text is UTF-8 characters, and not bytes.
     pub(crate) fn is_utf8(&self) -> bool {
-        let set = |name| self.variables.text(name).filter(|value| !value.is_empty());
-        !matches!([&known::LC_ALL, &known::LC_CTYPE, &known::LANG].into_iter().find_map(set), Some(b"C" | b"POSIX"))
+        is_utf8_locale(
+            [&known::LC_ALL, &known::LC_CTYPE, &known::LANG].into_iter().filter_map(|name| self.variables.text(name)),
+        )
     }
 
     /// As for any program, only an exported `TZ` counts.
     pub(crate) fn time_zone(&self) -> TimeZone {
-        let exported =
-            self.variables.get(&known::TZ).filter(|variable| variable.has(crate::variables::Attributes::EXPORT));
+        let exported = self.variables.get(&known::TZ).filter(|variable| variable.has(Attributes::EXPORT));
         time::zone(exported.and_then(|variable| variable.value.as_scalar()))
     }
 }

@@ -124,7 +124,7 @@ fn declare_one(shell: &mut Shell, text: &[u8], request: Request) -> Flow<()> {
         return Ok(());
     }
     let written_elements =
-        shell.array_arguments.pop_front_if(|(source, _)| source == text).map(|(_, elements)| elements.take());
+        shell.array_arguments.pop_front_if(|(source, _)| source == text).map(|(_, elements)| elements);
     let only_marks = matches!(shell.builtin_name, Some("export" | "readonly"));
     let operand = parse_operand(shell, text)?.filter(|operand| !(only_marks && operand.subscript.is_some()));
     let mut operand = operand.ok_or_else(|| shell.invalid_identifier(text))?;
@@ -164,8 +164,7 @@ fn parse_operand<'a>(shell: &Shell, text: &'a [u8]) -> Flow<Option<Operand<'a>>>
     let (name, mut rest) = text.split_at(identifier_length(text));
     let mut subscript = None;
     if rest.starts_with(b"[") {
-        let end = rest.find("]=").into_iter().chain(rest.find("]+=")).min().map_or(rest.len(), |bracket| bracket + 1);
-        let Some(parsed) = shell.parse_whole(&rest[..end], |parser| parser.subscript())? else { return Ok(None) };
+        let Some((parsed, end)) = shell.parse_start(rest, |parser| parser.subscript())? else { return Ok(None) };
         (subscript, rest) = (Some(parsed), &rest[end..]);
     }
     let (append, value) = match rest {
@@ -182,15 +181,17 @@ fn parse_operand<'a>(shell: &Shell, text: &'a [u8]) -> Flow<Option<Operand<'a>>>
 fn find_binding(shell: &mut Shell, operand: &mut Operand, request: Request) -> Flow<Where> {
     let name = &operand.name;
     match shell.variables.get_at(name, request.scope) {
+        _ if request.scope == LOCAL && shell.variables.is_from_inner_prefix(name) => return Ok(Where::Visible),
         None if request.scope == LOCAL => {
             refuse_readonly(shell, name, Where::Global, false)?;
             let inherits =
                 request.inherits || shell.options.has(Flag::LOCALVAR_INHERIT) || shell.variables.is_from_prefix(name);
+            let passed_in = shell.variables.take_call_prefix(name);
             let start = shell.variables.get(name).map(|outer| match () {
                 () if inherits => outer.clone(),
                 () => Variable { value: Value::Unset, attributes: outer.attributes.only(Attributes::EXPORT) },
             });
-            *shell.variables.bind(name, LOCAL) = start.unwrap_or_default();
+            *shell.variables.bind(name, LOCAL) = passed_in.or(start).unwrap_or_default();
         }
         Some(variable)
             if variable.has(Attributes::NAMEREF) && !request.add.with(request.remove).has(Attributes::NAMEREF) =>

@@ -8,7 +8,7 @@ use tenantbox_command::fs::{self, path};
 
 use super::Args;
 use crate::flow::Flow;
-use crate::name::known;
+use crate::name::{Name, known};
 use crate::options::Flag;
 use crate::shell::Shell;
 use crate::text::parse_integer;
@@ -48,7 +48,11 @@ impl Shell {
     fn enter(&mut self, target: &[u8], is_physical: bool) -> fs::Result<Arc<[u8]>> {
         let files = &mut self.process.files;
         let spelled = path::join(&self.cwd, target);
-        let is_walkable = spelled.find_iter("/..").all(|up| files.stat(&spelled[..=up]).is_ok());
+        // What a `..` undoes must exist, unless it is the working directory, which may have been removed.
+        let is_walkable = spelled
+            .find_iter("/..")
+            .filter(|&up| up > spelled.len() - target.len())
+            .all(|up| files.stat(&path::normalize(&spelled[..=up])).is_ok());
         let logical = path::normalize(&spelled);
         if !is_physical && is_walkable && files.chdir(&logical).is_ok() {
             return Ok(logical.into());
@@ -72,6 +76,12 @@ impl Shell {
             .filter(|found| found != target)
     }
 
+    /// With `cdable_vars`, a name that is no directory may be a variable that holds one.
+    fn named_directory(&self, target: &[u8]) -> Option<Vec<u8>> {
+        let applies = self.options.has(Flag::CDABLE_VARS) && self.process.files.stat(target).is_err();
+        self.variables.text(&Name::parse(target).filter(|_| applies)?).map(<[u8]>::to_vec)
+    }
+
     fn is_physical(&self, last_option: Option<u8>) -> bool {
         last_option.map_or(self.options.has(Flag::PHYSICAL), |letter| letter == b'P')
     }
@@ -84,7 +94,10 @@ pub(super) fn cd(shell: &mut Shell, args: Args) -> Flow<Status> {
     let (target, is_shown) = match options.operands {
         [] => (variable(&known::HOME)?, false),
         [dash] if dash == b"-" => (variable(&known::OLDPWD)?, true),
-        [target] => shell.along_cd_path(target).map_or((target.clone(), false), |found| (found, true)),
+        [target] => shell
+            .along_cd_path(target)
+            .or_else(|| shell.named_directory(target))
+            .map_or((target.clone(), false), |found| (found, true)),
         _ => return Err(shell.fail("too many arguments")),
     };
     shell.change_directory(&target, shell.is_physical(options.last_of(b"LP")))?;

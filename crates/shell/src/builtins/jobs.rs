@@ -99,9 +99,13 @@ pub(super) fn wait(shell: &mut Shell, args: Args) -> Flow<Status> {
     let mut waited_for = None;
     let targets: Vec<_> = options.operands.iter().map(|operand| child(shell, operand)).collect();
     if options.has(b'n') {
-        let children = shell.jobs.children().iter().filter(|job| job.number.is_some()).cloned();
-        let candidates: Vec<Job> =
-            if targets.is_empty() { children.collect() } else { targets.into_iter().flatten().collect() };
+        let is_listed = |job: &Job| job.number.is_some();
+        let children = shell.jobs.children().iter().cloned().filter(is_listed);
+        let candidates: Vec<Job> = if targets.is_empty() {
+            children.collect()
+        } else {
+            targets.into_iter().flatten().filter(is_listed).collect()
+        };
         (status, waited_for) = if candidates.is_empty() { (127, None) } else { wait_for_any(shell, &candidates)? };
     } else if targets.is_empty() {
         let last = shell.last_background;

@@ -8,6 +8,7 @@ use super::Args;
 use crate::exec::MOST_DESCRIPTORS;
 use crate::flow::Flow;
 use crate::shell::Shell;
+use crate::text::parse_integer;
 
 pub(super) fn umask(shell: &mut Shell, args: Args) -> Flow<Status> {
     let options = shell.parse_options(args, "pS")?;
@@ -36,7 +37,7 @@ pub(super) fn umask(shell: &mut Shell, args: Args) -> Flow<Status> {
     shell.print_line(&[line.as_bytes()]).map(|()| 0)
 }
 
-/// The call's budget is what binds a script, so there is nothing here to change.
+/// The call's budget is what binds a script, so only the number of descriptors can be changed.
 pub(super) fn ulimit(shell: &mut Shell, args: Args) -> Flow<Status> {
     const RESOURCES: [(u8, &str, &str); 8] = [
         (b'c', "core file size", "blocks, "),
@@ -56,7 +57,7 @@ pub(super) fn ulimit(shell: &mut Shell, args: Args) -> Flow<Status> {
     for (letter, name, unit) in &asked {
         let limit = match letter {
             b'c' => "0".into(),
-            b'n' => MOST_DESCRIPTORS.to_string(),
+            b'n' => shell.descriptor_limit.to_string(),
             b'u' => tenantbox_command::budget::MOST_TASKS.to_string(),
             _ => "unlimited".into(),
         };
@@ -69,6 +70,10 @@ pub(super) fn ulimit(shell: &mut Shell, args: Args) -> Flow<Status> {
         }
     }
     Ok(0)
+}
+
+fn descriptor_limit(text: &[u8]) -> Option<i32> {
+    i32::try_from(parse_integer(text)?).ok().filter(|limit| (0..=MOST_DESCRIPTORS).contains(limit))
 }
 
 /// Processor time is not measured, and shows as zero.

@@ -54,14 +54,17 @@ impl Meaning {
     }
 
     fn explain(&self, shell: &Shell, name: &[u8]) -> Flow<()> {
-        let is_special =
-            || shell.options.has(Flag::POSIX) && super::find(name).is_some_and(|builtin| builtin.is_special());
         match self {
             Self::Alias(text) => shell.print_line(&[name, b" is aliased to `", text, b"'"]),
             Self::Keyword => shell.print_line(&[name, b" is a shell keyword"]),
             Self::Function(function) => shell.print_line(&[name, b" is a function\n", &print::function(function)]),
-            Self::Builtin if is_special() => shell.print_line(&[name, b" is a special shell builtin"]),
+            Self::Builtin if shell.is_special_builtin(name) => {
+                shell.print_line(&[name, b" is a special shell builtin"])
+            }
             Self::Builtin => shell.print_line(&[name, b" is a shell builtin"]),
+            Self::File(file) if shell.hashed_file(name) == Some(file) => {
+                shell.print_line(&[name, b" is hashed (", file, b")"])
+            }
             Self::File(file) => shell.print_line(&[name, b" is ", file]),
         }
     }
@@ -146,7 +149,7 @@ pub(super) fn hash(shell: &mut Shell, args: Args) -> Flow<Status> {
         return list_hashed(shell, options.has(b'l'));
     }
     shell.for_each(options.operands, |shell, name| {
-        let known = shell.hashed_mut().files.get(name).map(|(file, _)| file.clone());
+        let known = shell.hashed_file(name).map(<[u8]>::to_vec);
         if options.has(b't') || options.has(b'd') {
             let file = known.ok_or_else(|| not_found(shell, name))?;
             if options.has(b't') {

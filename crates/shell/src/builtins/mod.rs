@@ -8,6 +8,7 @@ mod getopts;
 mod jobs;
 mod limits;
 mod listing;
+mod long_double;
 mod lookup;
 mod mapfile;
 mod options;
@@ -126,12 +127,12 @@ impl Builtin {
     /// POSIX's special builtins.
     pub(crate) fn is_special(&self) -> bool {
         self.failure_is_fatal()
-            || [".", ":", "eval", "exec", "exit", "return", "shift", "source", "times", "trap"].contains(&self.name)
+            || [".", ":", "eval", "exec", "exit", "shift", "source", "times", "trap"].contains(&self.name)
     }
 
     /// In POSIX mode.
     pub(crate) fn failure_is_fatal(&self) -> bool {
-        ["break", "continue", "export", "readonly", "set", "unset"].contains(&self.name)
+        ["break", "continue", "export", "readonly", "return", "set", "unset"].contains(&self.name)
     }
 
     fn usage(&self) -> String {

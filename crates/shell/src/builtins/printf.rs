@@ -7,9 +7,9 @@ use tenantbox_command::Status;
 use tenantbox_format::number::{Directive, Spec, parse_float_prefix};
 use tenantbox_format::time;
 
-use super::Args;
+use super::{Args, long_double};
 use crate::escape::{self, Escapes};
-use crate::flow::Flow;
+use crate::flow::{Flow, Unwind};
 use crate::options::Flag;
 use crate::quoting;
 use crate::shell::Shell;
@@ -41,10 +41,7 @@ pub(super) fn echo(shell: &mut Shell, mut args: Args) -> Flow<Status> {
 pub(super) fn printf(shell: &mut Shell, args: Args) -> Flow<Status> {
     let options = shell.parse_options(args, "v:")?;
     let Some((format, args)) = options.operands.split_first() else { return Err(shell.show_usage()) };
-    let place = options
-        .value(b'v')
-        .map(|name| shell.place_named(name).map_err(|_| crate::flow::Unwind::Misused))
-        .transpose()?;
+    let place = options.value(b'v').map(|name| shell.place_named(name).map_err(|_| Unwind::Misused)).transpose()?;
     let mut printer = Printer { shell, args, out: Vec::new(), status: 0 };
     // The format is used again for as long as it takes arguments and some are left.
     while printer.pass(format)?.is_continue() && !printer.args.is_empty() && printer.args.len() < args.len() {}
@@ -105,6 +102,9 @@ impl<'a> Printer<'a> {
             Some(conversion @ (b'o' | b'u' | b'x' | b'X')) => {
                 let value = self.integer(-i128::from(u64::MAX), u64::MAX.into());
                 spec.write_unsigned(&mut self.out, conversion, value as u64);
+            }
+            Some(b'f' | b'F') if let Some((digits, is_negative)) = self.plain_decimal(spec) => {
+                Spec { precision: None, ..spec }.write_digits(&mut self.out, is_negative, &digits);
             }
             Some(conversion @ (b'e' | b'E' | b'f' | b'F' | b'g' | b'G' | b'a' | b'A')) => {
                 let value = self.float();
@@ -211,6 +211,12 @@ impl<'a> Printer<'a> {
             return if value < 0 && least == i64::MIN.into() { least } else { most };
         }
         value.clamp(least, most)
+    }
+
+    fn plain_decimal(&mut self, spec: Spec) -> Option<(Vec<u8>, bool)> {
+        let places = spec.precision.unwrap_or(6);
+        let text = self.args.first().filter(|_| !spec.alternate && places <= 100)?;
+        long_double::fixed_point(text, places).inspect(|_| self.args = &self.args[1..])
     }
 
     fn float(&mut self) -> f64 {

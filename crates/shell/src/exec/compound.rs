@@ -41,6 +41,15 @@ impl Shell {
                 self.invalid_identifier(iteration.variable.as_bytes());
                 Ok(1)
             }
+            CommandKind::For(iteration)
+                if self
+                    .variables
+                    .get(&iteration.variable)
+                    .is_some_and(|variable| variable.has(Attributes::READONLY)) =>
+            {
+                self.report(format_args!("{}: readonly variable", iteration.variable));
+                Ok(1)
+            }
             CommandKind::For(iteration) => self.run_for(command, iteration),
             CommandKind::Select(iteration) => self.run_select(iteration),
             CommandKind::CountingFor { clauses, body } => self.run_counting_for(clauses, body, command.line),

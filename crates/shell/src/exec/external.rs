@@ -40,9 +40,13 @@ impl Shell {
         Rc::make_mut(&mut self.hashed)
     }
 
+    pub(crate) fn hashed_file(&self, name: &[u8]) -> Option<&[u8]> {
+        self.hashed.files.get(name).filter(|_| self.hashed.search_path == self.search_path()).map(|(file, _)| &file[..])
+    }
+
     fn find_program(&mut self, name: &[u8]) -> Option<Vec<u8>> {
-        let hashed = self.hashed.files.get(name).filter(|_| self.hashed.search_path == self.search_path());
-        let file = hashed.map(|(file, _)| file.clone()).or_else(|| self.process.locate(name, self.search_path()))?;
+        let file =
+            self.hashed_file(name).map(<[u8]>::to_vec).or_else(|| self.process.locate(name, self.search_path()))?;
         // A subshell's table would be thrown away.
         if self.subshell_depth == 0 && self.options.has(Flag::HASH_ALL) && !name.contains(&b'/') {
             let (_, hits) = self.hashed_mut().files.entry(name.to_vec()).or_insert_with(|| (file.clone(), 0));
@@ -78,6 +82,7 @@ impl Shell {
     }
 
     pub(crate) fn run_program(&self, process: &Process, file: &[u8], argv: Vec<Vec<u8>>) -> Flow<Status> {
+        process.system.pids.launcher.set(Some(self.pid.number));
         let errno = match process.load(file, argv) {
             Ok(program) => return Ok(process.run(program)?),
             Err(error) => error.errno().map_err(|error| self.unwind_for(error))?,

@@ -112,7 +112,7 @@ impl Shell {
             self.invalid_identifier(&function.name.source);
             return Ok(1);
         };
-        if self.options.has(Flag::POSIX) && crate::builtins::find(name).is_some_and(|builtin| builtin.is_special()) {
+        if self.is_special_builtin(name) {
             self.report(format_args!("`{}': is a special builtin", name.as_bstr()));
             return Err(Unwind::Exit(2));
         }
@@ -163,7 +163,11 @@ impl Shell {
         let positional = std::mem::replace(&mut self.positional, Rc::new(arguments));
         let loop_depth = std::mem::take(&mut self.loop_depth);
         self.variables.push_scope(ScopeKind::Function);
-        let outcome = self.in_frame(frame, hidden_traps, |shell| shell.run_command(&function.body));
+        let outcome = self.in_frame(frame, hidden_traps, |shell| {
+            shell.line = function.body.line;
+            shell.run_trap(DEBUG)?;
+            shell.run_command(&function.body)
+        });
         if let Some(options) = self.variables.pop_scope() {
             self.options.restore_set_options(options);
         }

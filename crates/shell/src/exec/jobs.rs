@@ -125,11 +125,12 @@ impl Shell {
     /// `command &`
     pub(super) fn start_job(&mut self, and_or: &Arc<AndOr>) -> Flow<Status> {
         self.budget.poll()?;
+        let is_simple = and_or.sole_command().is_some_and(|command| matches!(command.kind, CommandKind::Simple(_)));
+        and_or.first.stages.iter().filter(|_| is_simple).try_for_each(|command| self.announce(command))?;
         let mut child = self.fork();
         child.jobs = Jobs::default();
         child.loop_depth = 0;
-        child.execs_directly =
-            and_or.sole_command().is_some_and(|command| matches!(command.kind, CommandKind::Simple(_)));
+        child.execs_directly = is_simple;
         if !self.has_redirected_stdin {
             child.process.descriptors.set(0, Some(Stream::null()));
         }
@@ -139,7 +140,8 @@ impl Shell {
             Some(Command { kind: CommandKind::Subshell(list), redirects, .. }) => {
                 shell.with_redirects(redirects, |shell| shell.run_list(list)).map(|status| status.unwrap_or(1))
             }
-            _ => shell.run_and_or(&job),
+            Some(command) => shell.run_command(command),
+            None => shell.run_and_or(&job),
         })?;
         self.status = 0;
         Ok(0)

@@ -61,36 +61,43 @@ impl Shell {
         if !pipeline.negated {
             return self.run_stages(&pipeline.stages);
         }
-        self.testing(|shell| shell.run_stages(&pipeline.stages)).map(|status| Status::from(status == 0))
+        // As in bash, `!` shields the commands within only from a `set -e` that is already on.
+        let run = |shell: &mut Self| shell.run_unchecked(&pipeline.stages);
+        let status = if self.options.has(Flag::ERR_EXIT) { self.testing(run) } else { run(self) }?;
+        Ok(Status::from(status == 0))
     }
 
     #[inline]
     fn run_stages(&mut self, stages: &[Arc<Command>]) -> Flow<Status> {
+        let status = self.run_unchecked(stages)?;
         match stages {
-            [] => Ok(0),
-            [command] => {
-                self.announce(command)?;
-                let status = self.run_command(command)?;
-                if command.kind.has_own_status() { self.check(status, command.line) } else { Ok(status) }
+            [.., last] if status != 0 && (stages.len() > 1 || last.kind.has_own_status()) => {
+                self.check(status, last.line)
             }
-            [first, ..] => self.run_connected(stages).and_then(|status| self.check(status, first.line)),
+            _ => Ok(status),
+        }
+    }
+
+    #[inline]
+    fn run_unchecked(&mut self, stages: &[Arc<Command>]) -> Flow<Status> {
+        match stages {
+            [command] => self.announce(command).and_then(|()| self.run_command(command)),
+            _ => self.run_connected(stages),
         }
     }
 
     /// Makes it `$BASH_COMMAND`, and runs the DEBUG trap.
     #[inline]
     pub(super) fn announce(&mut self, command: &Arc<Command>) -> Flow<()> {
-        use CommandKind::{Arithmetic, Case, Condition, For, Simple};
-        if self.traps.is_empty()
-            || !matches!(command.kind, Simple(_) | Arithmetic(_) | Condition(_) | Case { .. } | For(_))
-        {
+        use CommandKind::{Arithmetic, Case, Condition, For, Simple, Subshell};
+        if !matches!(command.kind, Simple(_) | Arithmetic(_) | Condition(_) | Case { .. } | For(_) | Subshell(_)) {
             return Ok(());
         }
         self.line = command.line;
         if !self.traps.is_running_any() {
             self.current_command = Some(command.clone());
         }
-        if matches!(command.kind, For(_)) { Ok(()) } else { self.run_trap(DEBUG) }
+        if matches!(command.kind, For(_) | Subshell(_)) { Ok(()) } else { self.run_trap(DEBUG) }
     }
 
     pub(super) fn run_command(&mut self, command: &Command) -> Flow<Status> {
@@ -146,9 +153,6 @@ impl Shell {
 impl CommandKind {
     /// The others only pass on the status of a command within them, which has had its consequences already.
     fn has_own_status(&self) -> bool {
-        matches!(
-            self,
-            Self::Simple(_) | Self::Subshell(_) | Self::Arithmetic(_) | Self::Condition(_) | Self::Function(_)
-        )
+        matches!(self, Self::Simple(_) | Self::Subshell(_) | Self::Arithmetic(_) | Self::Condition(_))
     }
 }

@@ -9,7 +9,7 @@ use crate::shell::Shell;
 use crate::syntax::ast::{Descriptor, Redirect, RedirectOperator, Word};
 use crate::text::{decimal, parse_integer};
 
-/// What `ulimit -n` says.
+/// `ulimit -n` can only lower it.
 pub(crate) const MOST_DESCRIPTORS: i32 = 1024;
 
 /// Each descriptor that was changed, with what it held.
@@ -87,7 +87,7 @@ impl Shell {
         };
         let number = match &redirect.descriptor {
             Descriptor::Default => default,
-            Descriptor::Number(number @ MOST_DESCRIPTORS..) => {
+            Descriptor::Number(number) if *number >= self.descriptor_limit => {
                 return Err(self.failed_on(&decimal(*number), Errno::BadDescriptor));
             }
             Descriptor::Number(number) => *number,
@@ -116,7 +116,7 @@ impl Shell {
 
     pub(crate) fn free_descriptor(&self, candidates: impl Iterator<Item = i32>) -> Flow<i32> {
         let free = candidates
-            .take_while(|&number| number < MOST_DESCRIPTORS)
+            .take_while(|&number| number < self.descriptor_limit)
             .find(|&number| self.process.descriptors.get(number).is_none());
         free.ok_or_else(|| self.failed_on(b"redirection error", "Too many open files"))
     }

@@ -1,7 +1,7 @@
 //! Running text, and ending a process.
 
 use bstr::ByteSlice;
-use tenantbox_command::{Bytes, Errno, OpenOptions, Reader, Status, Stop, signal};
+use tenantbox_command::{Bytes, Errno, OpenOptions, Reader, Status, Stop, Stream, signal};
 
 use super::traps::EXIT;
 use crate::flow::{Flow, Unwind};
@@ -31,9 +31,18 @@ impl Shell {
         text: &[u8],
         rule: impl FnOnce(&mut Parser) -> Result<T, ParseError>,
     ) -> Flow<Option<T>> {
+        Ok(self.parse_start(text, rule)?.filter(|(_, end)| *end == text.len()).map(|(parsed, _)| parsed))
+    }
+
+    /// Applies one rule to the start of `text`, and says where it ended.
+    pub(crate) fn parse_start<T>(
+        &self,
+        text: &[u8],
+        rule: impl FnOnce(&mut Parser) -> Result<T, ParseError>,
+    ) -> Flow<Option<(T, usize)>> {
         let mut parser = Parser::new(text, self.line, self.dialect(), &self.budget);
         match rule(&mut parser) {
-            Ok(parsed) => Ok(parser.rest().is_empty().then_some(parsed)),
+            Ok(parsed) => Ok(Some((parsed, text.len().saturating_sub(parser.rest().len())))),
             Err(ParseError::Stopped(stop)) => Err(stop.into()),
             Err(ParseError::Syntax { .. }) => Ok(None),
         }
@@ -41,16 +50,27 @@ impl Shell {
 
     /// Parses and runs a line at a time. A syntax error ends it with status 2.
     pub(crate) fn run_text(&mut self, text: &[u8], kind: Text) -> Flow<Status> {
+        self.run_shared_text(text, kind, None)
+    }
+
+    /// Runs a script that came on standard input, where its commands can read the lines that follow them.
+    pub(crate) fn run_stdin(&mut self, text: Bytes) -> Flow<Status> {
+        let stdin = Stream::from_bytes(Bytes::new());
+        self.process.descriptors.set(0, Some(stdin.clone()));
+        self.run_shared_text(&text, Text::Script, Some((&stdin, &text)))
+    }
+
+    fn run_shared_text(&mut self, text: &[u8], kind: Text, shared: Option<(&Stream, &Bytes)>) -> Flow<Status> {
         self.budget.reserve(text.len())?;
         let (line, builtin_name) = (self.line, self.builtin_name.take());
         let first_line = if matches!(kind, Text::Script | Text::Sourced) { 1 } else { line };
         let mut parser = Parser::new(text, first_line, Dialect::default(), &self.budget);
-        let outcome = self.deeper(|shell| shell.run_lines(&mut parser, kind));
+        let outcome = self.deeper(|shell| shell.run_lines(&mut parser, kind, shared));
         (self.line, self.builtin_name) = (line, builtin_name);
         outcome
     }
 
-    fn run_lines(&mut self, parser: &mut Parser, kind: Text) -> Flow<Status> {
+    fn run_lines(&mut self, parser: &mut Parser, kind: Text, shared: Option<(&Stream, &Bytes)>) -> Flow<Status> {
         let mut status = 0;
         loop {
             let start = parser.position();
@@ -66,7 +86,7 @@ impl Shell {
             }
             status = match parsed {
                 Ok(None) => return Ok(status),
-                Ok(Some(list)) => match self.run_list(&list) {
+                Ok(Some(list)) => match sharing_input(parser, shared, || self.run_list(&list)) {
                     Err(Unwind::Failed | Unwind::Abandoned) if self.subshell_depth > 0 => return Err(Unwind::Exit(1)),
                     Err(Unwind::Failed | Unwind::Abandoned) => self.conclude(1),
                     outcome => outcome?,
@@ -75,7 +95,11 @@ impl Shell {
                 Err(ParseError::Syntax { line, message, quoted_line }) => {
                     self.report_syntax_error(kind, line, &message);
                     quoted_line.into_iter().for_each(|text| self.report_syntax_error(kind, line, &format!("`{text}'")));
-                    return Ok(2);
+                    if !parser.recover() {
+                        let is_fatal = kind != Text::Script && self.options.has(Flag::POSIX);
+                        return if is_fatal { Err(Unwind::Exit(2)) } else { Ok(2) };
+                    }
+                    self.conclude(1)
                 }
             };
         }
@@ -130,6 +154,16 @@ impl Shell {
         (self.status, self.is_tested) = (status, false);
         exit_status(self.run_trap(EXIT).map(|()| status))
     }
+}
+
+/// Offers the unparsed end of the script on its stream while `run` runs, and then skips what was read of it.
+fn sharing_input<T>(parser: &mut Parser, shared: Option<(&Stream, &Bytes)>, run: impl FnOnce() -> T) -> T {
+    let Some((stream, text)) = shared else { return run() };
+    let offered = parser.rest().len().min(text.len());
+    stream.unread(text.slice(text.len() - offered..));
+    let outcome = run();
+    parser.skip(offered.saturating_sub(stream.read().map_or(0, |left| left.len())));
+    outcome
 }
 
 fn exit_status(outcome: Flow<Status>) -> Result<Status, Stop> {

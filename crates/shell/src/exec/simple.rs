@@ -1,8 +1,6 @@
 //! Simple commands: assignments, then a function, a builtin or a program.
 
 use std::borrow::Cow;
-use std::cell::Cell;
-use std::rc::Rc;
 
 use bstr::ByteSlice;
 use tenantbox_command::{Status, Stream};
@@ -29,8 +27,12 @@ impl Shell {
             self.trace(|| trace_line(&argv))?;
             self.redirect_for_good(redirects).map(|has_worked| Status::from(!has_worked))
         } else {
+            let is_special = self.is_special_builtin(&argv[0]);
             let run = |shell: &mut Self| shell.run_prefixed(&simple.assignments, argv, trace.as_ref());
-            self.with_redirects(redirects, run).map(|status| status.unwrap_or(1))
+            self.with_redirects(redirects, run).and_then(|status| match status {
+                None if is_special => Err(Unwind::Exit(1)),
+                _ => Ok(status.unwrap_or(1)),
+            })
         };
         self.last_argument = last;
         outcome
@@ -42,12 +44,11 @@ impl Shell {
         for word in words {
             if let Role::Array(assignment) = &word.role
                 && let AssignedValue::Array(elements) = &assignment.value
-                && !matches!(argv.first().map(Vec::as_slice), Some(b"eval" | b"let"))
             {
                 let asks_associative = argv.iter().any(|word| word.starts_with(b"-") && word.contains(&b'A'));
                 let is_associative = asks_associative || self.is_associative(&assignment.name, Where::Visible);
                 let elements = self.expand_elements(elements, is_associative)?;
-                self.array_arguments.push_back((word.source.clone(), Rc::new(Cell::new(elements))));
+                self.array_arguments.push_back((word.source.clone(), elements));
             }
             self.expand_word(word, &mut argv)?;
         }
@@ -79,7 +80,7 @@ impl Shell {
                 if subscript.is_none() && !append {
                     return self.set(name, &text);
                 }
-                let place = self.place(name, subscript.as_ref())?;
+                let place = self.writable_place(name, subscript.as_ref())?;
                 self.store(&place, text, *append)
             }
             AssignedValue::Array(_) if let Some(subscript) = subscript => Err(self.fail_plainly(format_args!(
@@ -100,8 +101,7 @@ impl Shell {
             self.trace_to(trace, || trace_line(&argv))?;
             return self.dispatch(argv, true);
         }
-        let keeps_them =
-            self.options.has(Flag::POSIX) && builtins::find(&argv[0]).is_some_and(|builtin| builtin.is_special());
+        let keeps_them = self.is_special_builtin(&argv[0]);
         self.variables.push_scope(ScopeKind::Prefix);
         let outcome = (assignments.iter().try_for_each(|assignment| self.assign_prefix(assignment, trace)))
             .and_then(|()| self.run_prefixed(&[], argv, trace));
@@ -127,7 +127,7 @@ impl Shell {
         let name = self.resolve_name(name)?;
         if self.variables.get(&name).is_some_and(|variable| variable.has(Attributes::READONLY)) {
             self.report(format_args!("{name}: readonly variable"));
-            return Ok(());
+            return if self.options.has(Flag::POSIX) { Err(Unwind::Failed) } else { Ok(()) };
         }
         if assignment.append {
             let old = self.read_place(&Place { name: Cow::Borrowed(&name), key: None, scope: Where::Visible });
@@ -140,7 +140,10 @@ impl Shell {
     /// `argv` is not empty.
     pub(crate) fn dispatch(&mut self, argv: Vec<Vec<u8>>, finds_functions: bool) -> Flow<Status> {
         let execs_directly = std::mem::take(&mut self.execs_directly);
-        if finds_functions && let Some(definition) = self.functions.get(&argv[0]) {
+        if finds_functions
+            && let Some(definition) = self.functions.get(&argv[0])
+            && !self.is_special_builtin(&argv[0])
+        {
             return self.call(definition.clone(), argv);
         }
         let system = &self.process.system;
@@ -159,6 +162,11 @@ impl Shell {
                 self.run_external(argv)
             }
         }
+    }
+
+    /// Only POSIX mode treats any builtin as special.
+    pub(crate) fn is_special_builtin(&self, name: &[u8]) -> bool {
+        self.options.has(Flag::POSIX) && builtins::find(name).is_some_and(|builtin| builtin.is_special())
     }
 
     pub(crate) fn run_builtin_named(&mut self, name: &[u8], args: &[Vec<u8>]) -> Flow<Status> {

@@ -9,7 +9,7 @@ use crate::flow::Flow;
 use crate::shell::Shell;
 use crate::syntax::ast::Word;
 
-type Words = Result<Vec<Vec<u8>>, Stop>;
+type Words = Vec<Vec<u8>>;
 
 /// About what a short word costs to hold.
 const WORD_BYTES: usize = 48;
@@ -40,7 +40,7 @@ struct Braces<'a> {
 }
 
 impl Braces<'_> {
-    fn expand(&self, range: Range<usize>) -> Words {
+    fn expand(&self, range: Range<usize>) -> Result<Words, Stop> {
         let mut words = vec![Vec::new()];
         let mut done = range.start;
         let marks = &self.marks[self.marks.partition_point(|&mark| mark < range.start)
@@ -59,7 +59,7 @@ impl Braces<'_> {
     }
 
     /// What the braces that open at `open` stand for, and where they close. `None` if they are only text.
-    fn group(&self, open: usize, later_marks: &[usize]) -> Result<Option<(Vec<Vec<u8>>, usize)>, Stop> {
+    fn group(&self, open: usize, later_marks: &[usize]) -> Result<Option<(Words, usize)>, Stop> {
         let mut depth = 0usize;
         let mut bounds = vec![open];
         for &mark in later_marks {
@@ -85,7 +85,7 @@ impl Braces<'_> {
         Ok(None)
     }
 
-    fn product(&self, starts: &[Vec<u8>], middle: &[u8], ends: Vec<Vec<u8>>) -> Words {
+    fn product(&self, starts: &[Vec<u8>], middle: &[u8], ends: Vec<Vec<u8>>) -> Result<Words, Stop> {
         if middle.is_empty() && matches!(starts, [only] if only.is_empty()) {
             return Ok(ends);
         }
@@ -126,7 +126,7 @@ impl Sequence {
         Some(Self { first: first.parse().ok()?, last: last.parse().ok()?, step, width: Some(width) })
     }
 
-    fn words(&self, budget: &Budget) -> Words {
+    fn words(&self, budget: &Budget) -> Result<Words, Stop> {
         let steps = self.first.abs_diff(self.last) / self.step;
         budget.reserve(usize::try_from(steps).unwrap_or(usize::MAX).saturating_mul(WORD_BYTES))?;
         let word = |index: u64| {

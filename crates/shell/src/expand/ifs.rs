@@ -38,7 +38,7 @@ impl<'a> Ifs<'a> {
                 let separator = characters(self.text, true).find(|separator| text.starts_with(separator))?;
                 Some((Separator::Other, separator.len()))
             }
-            byte if !self.text.iter().any(|&separator| separator == byte) => None,
+            byte if !self.text.contains(&byte) => None,
             b' ' | b'\t'..=b'\r' => Some((Separator::Blank, 1)),
             _ => Some((Separator::Other, 1)),
         }

@@ -117,7 +117,9 @@ impl Shell {
             match element {
                 ArrayElement::Keyed { key, append, value } => {
                     let key = Some(self.expand_text(&key.parts)?);
-                    expanded.push(Element { key, append: *append, value: self.expand_text(value)? });
+                    // Bash 5.2 expands no tilde in the values of an associative array.
+                    let value = if is_associative { self.expand_quoted(value)? } else { self.expand_text(value)? };
+                    expanded.push(Element { key, append: *append, value });
                 }
                 ArrayElement::Plain(word) if is_associative => {
                     expanded.push(Element::plain(self.expand_text(&word.parts)?))

@@ -1,5 +1,6 @@
 //! The operations of `${...}` that change a value: stripping, replacing, slicing and changing case.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use bstr::ByteSlice;
@@ -11,7 +12,7 @@ use super::parameter::Expansion;
 use crate::flow::Flow;
 use crate::options::Flag;
 use crate::shell::Shell;
-use crate::syntax::ast::{Arithmetic, CaseChange, Operation, Reference, ReplaceScope};
+use crate::syntax::ast::{Arithmetic, CaseChange, Operation, Part, Pattern, Reference, ReplaceScope};
 use crate::text::{change_case, character_count, character_length, characters};
 use crate::variables::Value;
 
@@ -37,7 +38,7 @@ impl Shell {
                 })
             }
             Operation::Replace { scope, pattern, replacement } => {
-                let glob = self.compile(pattern, self.glob_options(Some(Flag::NO_CASE_MATCH)))?;
+                let (scope, glob) = self.replaced_pattern(*scope, pattern)?;
                 let has_ampersands = self.options.has(Flag::PATSUB_REPLACEMENT);
                 let text = self.expand_as(
                     if has_ampersands { Mode::Replacement } else { Mode::Text },
@@ -46,7 +47,7 @@ impl Shell {
                 )?;
                 let is_template = has_ampersands && text.iter().any(|byte| matches!(byte, b'&' | b'\\'));
                 let replacement = Replacement { text, is_template };
-                value.try_map(|text| self.replace(text, &glob, *scope, &replacement))
+                value.try_map(|text| self.replace(text, &glob, scope, &replacement))
             }
             Operation::Case { change, all, pattern } => {
                 let glob =
@@ -55,6 +56,25 @@ impl Shell {
             }
             _ => Ok(value),
         }
+    }
+
+    /// The `#` or `%` that anchors a pattern may itself come from a variable.
+    fn replaced_pattern<'a>(
+        &mut self,
+        scope: ReplaceScope,
+        pattern: &'a Pattern,
+    ) -> Flow<(ReplaceScope, Cow<'a, Glob>)> {
+        let options = self.glob_options(Some(Flag::NO_CASE_MATCH));
+        if scope != ReplaceScope::First || matches!(pattern.parts.first(), Some(Part::Literal(_) | Part::Quoted(_))) {
+            return Ok((scope, self.compile(pattern, options)?));
+        }
+        let text = self.expand_glob(&pattern.parts)?;
+        let (scope, text) = match &text[..] {
+            [b'#', rest @ ..] => (ReplaceScope::Prefix, rest),
+            [b'%', rest @ ..] => (ReplaceScope::Suffix, rest),
+            text => (scope, text),
+        };
+        Ok((scope, Cow::Owned(Glob::new(text, options))))
     }
 
     fn replace(&self, text: Vec<u8>, glob: &Glob, scope: ReplaceScope, replacement: &Replacement) -> Flow<Vec<u8>> {

@@ -131,6 +131,8 @@ impl Output {
         let is_special: fn(&u8) -> bool = match self.mode {
             Mode::Fields | Mode::Text => return self.append(shell, text),
             Mode::Glob => u8::is_ascii,
+            // In brackets a backslash would stand for itself.
+            Mode::Regex if ends_in_brackets(&self.text) => return self.append(shell, text),
             Mode::Regex => |byte| REGEX_SPECIALS.contains(byte),
             Mode::Replacement => |byte| matches!(byte, b'\\' | b'&'),
         };
@@ -189,6 +191,22 @@ fn pattern(text: &[u8], wild: Vec<Range<usize>>) -> Vec<u8> {
     }
     escape(&text[done..], is_special, &mut pattern);
     pattern
+}
+
+fn ends_in_brackets(mut regex: &[u8]) -> bool {
+    loop {
+        regex = match regex {
+            [] => return false,
+            [b'\\', _, rest @ ..] => rest,
+            [b'[', b'^', _, members @ ..] | [b'[', _, members @ ..] => {
+                let closes = |&index: &usize| members[index] == b']' && !members[..index].ends_with(b":");
+                let Some(end) = (0..members.len()).find(closes) else { return true };
+                &members[end + 1..]
+            }
+            [b'['] => return true,
+            [_, rest @ ..] => rest,
+        }
+    }
 }
 
 fn escape(text: &[u8], is_special: fn(&u8) -> bool, out: &mut Vec<u8>) {

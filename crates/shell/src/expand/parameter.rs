@@ -12,7 +12,7 @@ use crate::options::Flag;
 use crate::shell::Shell;
 use crate::syntax::ast::{Fallback, Operation, Parameter, Part, Reference};
 use crate::text::{character_count, decimal};
-use crate::variables::Value;
+use crate::variables::{Attributes, Key, Value, Where};
 
 /// What a parameter stands for.
 pub(super) enum Expansion {
@@ -71,6 +71,14 @@ impl Shell {
         let value = match (&parameter.operation, reference) {
             (Operation::Value, Reference::Variable(name)) if has_no_target && self.is_nameref(name) => {
                 self.nameref_name(name)?
+            }
+            (Operation::Names { joined: true }, Reference::Variable(prefix)) => {
+                Expansion::One(bstr::join(self.ifs().joiner(), self.names_starting(prefix)))
+            }
+            (Operation::Keys, Reference::Elements { name, joined: true })
+                if self.ifs().joiner().is_empty() && context != Context::Quoted =>
+            {
+                Expansion::One(bstr::join(" ", self.with_value(name, Value::keys)?))
             }
             (Operation::Names { joined }, Reference::Variable(prefix)) => {
                 Expansion::Many { items: self.names_starting(prefix), joined: *joined }
@@ -133,7 +141,7 @@ impl Shell {
     }
 
     fn is_nameref(&self, name: &Name) -> bool {
-        self.variables.get(name).is_some_and(|variable| variable.has(crate::variables::Attributes::NAMEREF))
+        self.variables.get(name).is_some_and(|variable| variable.has(Attributes::NAMEREF))
     }
 
     fn nameref_name(&mut self, name: &Name) -> Flow<Expansion> {
@@ -203,8 +211,13 @@ impl Shell {
     }
 
     pub(crate) fn is_set(&mut self, reference: &Reference) -> Flow<bool> {
-        let value = self.fetch(reference)?;
-        Ok(!self.is_missing(&value, false, Context::Bare))
+        match reference {
+            Reference::Special(_) => Ok(false),
+            // In an associative array, `@` is a key like any other.
+            Reference::Elements { name, joined } if self.is_associative(name, Where::Visible) => self
+                .with_value(name, |value| value.element(&Key::Text(vec![if *joined { b'*' } else { b'@' }])).is_some()),
+            _ => self.fetch(reference).map(|value| !self.is_missing(&value, false, Context::Bare)),
+        }
     }
 
     fn length(&mut self, reference: &Reference) -> Flow<usize> {
@@ -213,12 +226,16 @@ impl Shell {
                 return Ok(character_count(text, self.is_utf8()));
             }
             Reference::Elements { name, .. }
-                if self.variables.get(name).is_none() && self.options.has(Flag::NO_UNSET) =>
+                if self.variables.get(name).is_none_or(|variable| variable.has(Attributes::DECLARED_ONLY))
+                    && self.options.has(Flag::NO_UNSET) =>
             {
                 return Err(self.unbound(name));
             }
             Reference::Elements { name, .. } => return self.with_value(name, Value::count),
-            Reference::Element(name, _) if self.variables.get(name).is_some() => self.fetch(reference)?,
+            Reference::Element(name, subscript) if self.variables.get(name).is_some() => {
+                let place = self.writable_place(name, Some(subscript))?;
+                self.read_place(&place).into()
+            }
             _ => self.fetch_set(reference)?,
         };
         Ok(match value {
@@ -244,7 +261,7 @@ impl Shell {
         let text = self.expand_text(word)?;
         let place = match reference {
             Reference::Variable(name) => self.place(name, None)?,
-            Reference::Element(name, subscript) => self.place(name, Some(subscript))?,
+            Reference::Element(name, subscript) => self.writable_place(name, Some(subscript))?,
             Reference::Elements { .. } => {
                 return Err(self.fail_plainly(format_args!("{}: bad array subscript", describe(reference))));
             }

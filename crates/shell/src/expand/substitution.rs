@@ -23,6 +23,11 @@ impl Shell {
     }
 
     pub(super) fn substitute_script(&mut self, script: &[u8]) -> Flow<Bytes> {
+        if script.trim_ascii_start().starts_with(b"<")
+            && let Some(Some(list)) = self.parse_whole(script, |parser| parser.next_line())?
+        {
+            return self.substitute_list(&list);
+        }
         self.capture(|shell| shell.run_text(script, Text::Substitution))
     }
 

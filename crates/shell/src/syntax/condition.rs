@@ -1,9 +1,8 @@
 //! `[[ ... ]]`
 
 use super::ast::{Condition, Pattern, Role, Word};
-use super::parser::{Parse, ParseError, Parser, is_metacharacter};
+use super::parser::{Parse, ParseError, Parser};
 use super::tilde;
-use super::word::Quoting;
 use crate::predicates::{is_binary_operator, unary_operator};
 
 impl Parser {
@@ -104,15 +103,7 @@ impl Parser {
         if self.bare_word() == b"]]" {
             return Ok(None);
         }
-        let mut groups = 0usize;
-        let parts = self.parts_until(Quoting::None, |byte| {
-            match byte {
-                b'(' => groups += 1,
-                b')' if groups > 0 => groups -= 1,
-                _ => return groups == 0 && byte != b'|' && is_metacharacter(byte),
-            }
-            false
-        })?;
+        let parts = self.parenthesized_word(|byte| byte == b'|')?;
         let source = self.source_since(start);
         Ok((!source.is_empty()).then(|| Word { parts: tilde::at_start(parts), source, role: Role::Ordinary }))
     }

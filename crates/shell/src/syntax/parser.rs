@@ -60,6 +60,7 @@ pub(crate) struct Parser {
     /// Once set, no rule backtracks, which would only meet the limit again at each level.
     pub(super) is_too_deep: bool,
     pub(super) open_substitutions: usize,
+    pub(super) has_failed_in_array: bool,
     pub(super) here_documents: Vec<PendingHereDocument>,
     pub(super) active_aliases: Vec<ActiveAlias>,
     /// Where an alias that ended in a blank stops: the next word may be an alias too.
@@ -80,6 +81,7 @@ impl Parser {
             depth: 0,
             is_too_deep: false,
             open_substitutions: 0,
+            has_failed_in_array: false,
             here_documents: Vec::new(),
             active_aliases: Vec::new(),
             alias_continues_at: None,
@@ -90,6 +92,16 @@ impl Parser {
 
     pub(crate) fn set_dialect(&mut self, dialect: Dialect) {
         self.dialect = dialect;
+    }
+
+    /// After a syntax error within `name=(...)`, and only there, bash goes on with the next line.
+    pub(crate) fn recover(&mut self) -> bool {
+        self.position += self.rest().find_byte(b'\n').unwrap_or(self.rest().len());
+        std::mem::take(&mut self.has_failed_in_array)
+    }
+
+    pub(crate) fn skip(&mut self, count: usize) {
+        self.position += count;
     }
 
     pub(crate) fn position(&self) -> usize {

@@ -12,7 +12,7 @@ const EVALUATING_COMMANDS: [&[u8]; 2] = [b"eval", b"let"];
 
 impl Parser {
     pub(super) fn simple_command(&mut self) -> Parse<Command> {
-        let line = self.line();
+        let mut line = self.line();
         let mut simple = Simple { assignments: Vec::new(), words: Vec::new() };
         let mut redirects = Vec::new();
         loop {
@@ -31,6 +31,10 @@ impl Parser {
                 simple.words.push(word);
             } else {
                 break;
+            }
+            // Bash takes the line when it knows that this is no function definition.
+            if simple.assignments.len() * 2 + simple.words.len() + redirects.len() <= 2 {
+                line = self.line();
             }
         }
         let is_bare = simple.assignments.is_empty() && redirects.is_empty();
@@ -60,6 +64,10 @@ impl Parser {
         }
         if word.source.ends_with(b"=") && self.at("(") {
             self.position = start;
+            if evaluates {
+                let parts = self.parenthesized_word(|_| false)?;
+                return Ok(Some(Word { parts, source: self.source_since(start), role: Role::Assignment }));
+            }
             let assignment = self.assignment()?.ok_or_else(|| self.unexpected())?;
             return Ok(Some(Word {
                 parts: Vec::new(),
@@ -87,15 +95,22 @@ impl Parser {
             return Ok(None);
         };
         let value = if self.at("(") {
-            let elements = self.array_elements()?;
-            if self.peek().is_some_and(|byte| !is_metacharacter(byte)) {
-                return Err(self.unexpected());
-            }
-            AssignedValue::Array(elements)
+            self.array_value()?
         } else {
             AssignedValue::Scalar(tilde::in_assignment(self.word_parts()?))
         };
         Ok(Some(Assignment { name, subscript, append, value, source: self.source_since(start) }))
+    }
+
+    /// With more after the closing parenthesis, it is only text.
+    fn array_value(&mut self) -> Parse<AssignedValue> {
+        let start = self.position;
+        let elements = self.array_elements()?;
+        if self.peek().is_none_or(is_metacharacter) {
+            return Ok(AssignedValue::Array(elements));
+        }
+        self.position = start;
+        self.parenthesized_word(|_| false).map(AssignedValue::Scalar)
     }
 
     /// Passes `=` or `+=`, and says whether it was the latter.
@@ -127,7 +142,9 @@ impl Parser {
             }
             elements.push(match self.keyed_element()? {
                 Some(element) => element,
-                None => ArrayElement::Plain(self.required_word()?),
+                None => ArrayElement::Plain(
+                    self.required_word().inspect_err(|_| self.has_failed_in_array = self.operator().is_some())?,
+                ),
             });
         }
     }

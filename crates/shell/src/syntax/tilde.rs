@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use super::ast::Part;
+use super::ast::{Operation, Part};
 
 /// At the start of the word.
 pub(super) fn at_start(parts: Vec<Part>) -> Vec<Part> {
@@ -10,7 +10,14 @@ pub(super) fn at_start(parts: Vec<Part>) -> Vec<Part> {
 }
 
 /// At the start of the value, and after each `:`.
-pub(super) fn in_assignment(parts: Vec<Part>) -> Vec<Part> {
+pub(super) fn in_assignment(mut parts: Vec<Part>) -> Vec<Part> {
+    for part in &mut parts {
+        if let Part::Parameter(parameter) = part
+            && let Operation::Fallback { word, .. } = &mut parameter.operation
+        {
+            *word = in_assignment(std::mem::take(word));
+        }
+    }
     mark(parts, |part, before| (part == 0 && before.is_empty()) || before.ends_with(b":"))
 }
 

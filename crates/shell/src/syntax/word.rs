@@ -93,6 +93,19 @@ impl Parser {
         if open_groups > 0 { Err(self.unclosed(')', start)) } else { Ok(parts) }
     }
 
+    /// A word in which parentheses, all within them, and the operators that `is_text` accepts, are text.
+    pub(super) fn parenthesized_word(&mut self, is_text: impl Fn(u8) -> bool) -> Parse<Vec<Part>> {
+        let mut groups = 0usize;
+        self.parts_until(Quoting::None, |byte| {
+            match byte {
+                b'(' => groups += 1,
+                b')' if groups > 0 => groups -= 1,
+                _ => return groups == 0 && is_metacharacter(byte) && !is_text(byte),
+            }
+            false
+        })
+    }
+
     /// All that is left, as one word in which blanks and operators are text.
     pub(crate) fn whole_text(&mut self, quoting: Quoting) -> Parse<Vec<Part>> {
         self.parts_until(quoting, |_| false)

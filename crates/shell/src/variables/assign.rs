@@ -6,7 +6,7 @@ use std::sync::Arc;
 use bstr::ByteSlice;
 
 use super::{Attributes, Key, Value, Where};
-use crate::flow::Flow;
+use crate::flow::{Flow, Unwind};
 use crate::name::{Name, known};
 use crate::options::Flag;
 use crate::shell::Shell;
@@ -21,6 +21,7 @@ pub(crate) struct Place<'a> {
 }
 
 /// An expanded element of `name=(...)`. The key is text, since what it means depends on the array.
+#[derive(Clone)]
 pub(crate) struct Element {
     pub key: Option<Vec<u8>>,
     pub append: bool,
@@ -51,6 +52,17 @@ impl Shell {
         Ok(Place { name, key, scope: Where::Visible })
     }
 
+    /// Like `place`, but an element that cannot exist is an error, which quotes the subscript as written.
+    pub(crate) fn writable_place<'a>(&mut self, name: &'a Name, subscript: Option<&Arithmetic>) -> Flow<Place<'a>> {
+        let place = self.place(name, subscript)?;
+        match subscript.filter(|_| place.key.as_ref().is_some_and(Key::is_impossible)) {
+            Some(subscript) => {
+                Err(self.fail_plainly(format_args!("{name}[{}]: bad array subscript", subscript.source.as_bstr())))
+            }
+            None => Ok(place),
+        }
+    }
+
     /// The place that a builtin's argument names, such as `a[i]` in `read 'a[i]'`.
     pub(crate) fn place_named(&mut self, text: &[u8]) -> Flow<Place<'static>> {
         let (name, subscript) = match self.parse_reference(text)? {
@@ -58,7 +70,7 @@ impl Shell {
             Some(Reference::Element(name, subscript)) => (name, Some(subscript)),
             _ => return Err(self.invalid_identifier(text)),
         };
-        let Place { name, key, scope } = self.place(&name, subscript.as_ref())?;
+        let Place { name, key, scope } = self.writable_place(&name, subscript.as_ref())?;
         Ok(Place { name: Cow::Owned(name.into_owned()), key, scope })
     }
 
@@ -91,10 +103,7 @@ impl Shell {
             return Ok(());
         }
         match &place.key {
-            Some(Key::Index(..0)) => return Err(self.fail(format_args!("{name}: bad array subscript"))),
-            Some(Key::Text(key)) if key.is_empty() => {
-                return Err(self.fail(format_args!("{name}[]: bad array subscript")));
-            }
+            Some(key) if key.is_impossible() => return Err(self.fail(format_args!("{name}: bad array subscript"))),
             _ if attributes.has(Attributes::NAMEREF) && !append && !text.is_empty() => {
                 self.check_nameref_target(&text)?
             }
@@ -183,7 +192,7 @@ impl Shell {
     pub(crate) fn check_writable(&self, name: &Name, attributes: Attributes) -> Flow<()> {
         match () {
             // The empty name is where a circle of namerefs leads, and has been reported.
-            () if name.as_bytes().is_empty() => Err(crate::flow::Unwind::Failed),
+            () if name.as_bytes().is_empty() => Err(Unwind::Failed),
             () if attributes.has(Attributes::READONLY) => {
                 Err(self.fail_plainly(format_args!("{name}: readonly variable")))
             }

@@ -19,6 +19,16 @@ pub(crate) enum Key {
     Text(Vec<u8>),
 }
 
+impl Key {
+    /// Before the first index, or the empty key.
+    pub(super) fn is_impossible(&self) -> bool {
+        match self {
+            Self::Index(index) => *index < 0,
+            Self::Text(text) => text.is_empty(),
+        }
+    }
+}
+
 impl Value {
     pub(crate) fn element(&self, key: &Key) -> Option<&[u8]> {
         match (self, key) {
@@ -121,7 +131,7 @@ impl Shell {
         let variable = self.settled(self.variables.get_at(&place.name, place.scope)?);
         match &place.key {
             None => variable.value.as_scalar(),
-            Some(Key::Index(..0)) => {
+            Some(key) if key.is_impossible() => {
                 self.report(format_args!("{}: bad array subscript", place.name));
                 None
             }

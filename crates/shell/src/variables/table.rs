@@ -154,8 +154,24 @@ impl Variables {
 
     /// Whether the visible binding comes from a `name=value` in front of a command.
     pub(crate) fn is_from_prefix(&self, name: &Name) -> bool {
-        let level = self.slot(name).and_then(|slot| slot.bindings.last()).map_or(0, |(level, _)| *level);
-        level > 0 && self.scopes[level - 1].kind == ScopeKind::Prefix
+        self.prefix_level(name).is_some()
+    }
+
+    /// Whether that command is within the running function, as in `name=value eval ...`.
+    pub(crate) fn is_from_inner_prefix(&self, name: &Name) -> bool {
+        self.prefix_level(name) > self.level(Where::Innermost(ScopeKind::Function))
+    }
+
+    /// Removes the binding that was put in front of the running function's call, for a local to replace.
+    pub(crate) fn take_call_prefix(&mut self, name: &Name) -> Option<Variable> {
+        let is_from_call =
+            self.prefix_level(name).map(|level| level + 1) == self.level(Where::Innermost(ScopeKind::Function));
+        is_from_call.then(|| self.slot_mut(name).bindings.pop()).flatten().map(|(_, variable)| variable)
+    }
+
+    fn prefix_level(&self, name: &Name) -> Option<usize> {
+        let (level, _) = self.slot(name)?.bindings.last()?;
+        (self.scopes.get(level.checked_sub(1)?)?.kind == ScopeKind::Prefix).then_some(*level)
     }
 
     pub(crate) fn push_scope(&mut self, kind: ScopeKind) {
