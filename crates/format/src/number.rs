@@ -3,6 +3,7 @@
 //! Read what follows a `%` with [`Directive::parse`], fill in any `*` from the arguments, reserve
 //! [`Spec::size_bound`] from the budget, and call one of the `write_` methods.
 
+mod extended;
 mod float;
 mod parse;
 

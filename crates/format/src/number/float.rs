@@ -2,19 +2,40 @@
 
 use std::io::Write;
 
+use super::extended::Decimal;
 use super::{Spec, repeat};
 
 /// Past this many digits every double has only zeros, and Rust's formatter panics on a far larger precision.
 const MOST_EXACT_DIGITS: usize = 1100;
 const FRACTION_BITS: u32 = f64::MANTISSA_DIGITS - 1;
 
+/// A finite magnitude that can be written in decimal, correctly rounded.
+pub(super) trait Digits {
+    fn write_fixed(&self, out: &mut Vec<u8>, decimals: usize);
+
+    /// Writes `d.ddd` and returns the power of ten that goes with it.
+    fn write_significand(&self, out: &mut Vec<u8>, decimals: usize) -> i32;
+}
+
 impl Spec {
     /// `%e`, `%g`, `%a` and their capitals. Any other conversion is taken as `%f`.
     pub fn write_float(&self, out: &mut Vec<u8>, conversion: u8, value: f64) {
+        self.write_with_digits(out, conversion, value, &value.abs());
+    }
+
+    /// Like [`write_float`](Self::write_float), but rounding as a `long double` does. `value` was parsed from `text`.
+    pub fn write_long_float(&self, out: &mut Vec<u8>, conversion: u8, value: f64, text: &[u8]) {
+        match Decimal::nearest_extended(text, value) {
+            Some(digits) => self.write_with_digits(out, conversion, value, &digits),
+            None => self.write_float(out, conversion, value),
+        }
+    }
+
+    fn write_with_digits(&self, out: &mut Vec<u8>, conversion: u8, value: f64, magnitude: &impl Digits) {
         let start = out.len();
         out.extend_from_slice(self.sign(value.is_sign_negative()).as_bytes());
         let mut zeros_at = Some(out.len());
-        let (magnitude, precision) = (value.abs(), self.precision.unwrap_or(6));
+        let precision = self.precision.unwrap_or(6);
         match conversion.to_ascii_lowercase() {
             _ if !value.is_finite() => {
                 out.extend_from_slice(if value.is_nan() { b"nan" } else { b"inf" });
@@ -23,16 +44,16 @@ impl Spec {
             b'a' => {
                 out.extend_from_slice(b"0x");
                 zeros_at = Some(out.len());
-                self.write_hexadecimal(out, magnitude);
+                self.write_hexadecimal(out, value.abs());
             }
             b'e' => {
-                let exponent = write_significand(out, magnitude, precision);
+                let exponent = magnitude.write_significand(out, precision);
                 self.force_point(out, precision);
                 write_exponent(out, exponent);
             }
             b'g' => self.write_general(out, magnitude, precision.max(1)),
             _ => {
-                write_fixed(out, magnitude, precision);
+                magnitude.write_fixed(out, precision);
                 self.force_point(out, precision);
             }
         }
@@ -48,15 +69,15 @@ impl Spec {
         }
     }
 
-    fn write_general(&self, out: &mut Vec<u8>, magnitude: f64, significant: usize) {
+    fn write_general(&self, out: &mut Vec<u8>, magnitude: &impl Digits, significant: usize) {
         let start = out.len();
         let mut decimals = significant - 1;
-        let exponent = write_significand(out, magnitude, decimals);
+        let exponent = magnitude.write_significand(out, decimals);
         let fixed_decimals = decimals.checked_add_signed(-exponent as isize).filter(|_| exponent >= -4);
         if let Some(fixed_decimals) = fixed_decimals {
             decimals = fixed_decimals;
             out.truncate(start);
-            write_fixed(out, magnitude, decimals);
+            magnitude.write_fixed(out, decimals);
         }
         self.force_point(out, decimals);
         if decimals > 0 && !self.alternate {
@@ -85,20 +106,32 @@ impl Spec {
     }
 }
 
-fn write_fixed(out: &mut Vec<u8>, magnitude: f64, decimals: usize) {
-    let Some(scaled) = scale_exactly(magnitude, decimals) else {
+impl Digits for f64 {
+    fn write_fixed(&self, out: &mut Vec<u8>, decimals: usize) {
+        let Some(scaled) = scale_exactly(*self, decimals) else {
+            let exact = decimals.min(MOST_EXACT_DIGITS);
+            _ = write!(out, "{self:.exact$}");
+            return repeat(out, b'0', decimals - exact);
+        };
+        let mut buffer = itoa::Buffer::new();
+        let digits = buffer.format(scaled).as_bytes();
+        let (whole, fraction) = digits.split_at(digits.len().saturating_sub(decimals));
+        out.extend_from_slice(if whole.is_empty() { b"0" } else { whole });
+        if decimals > 0 {
+            out.push(b'.');
+            repeat(out, b'0', decimals - fraction.len());
+            out.extend_from_slice(fraction);
+        }
+    }
+
+    fn write_significand(&self, out: &mut Vec<u8>, decimals: usize) -> i32 {
         let exact = decimals.min(MOST_EXACT_DIGITS);
-        _ = write!(out, "{magnitude:.exact$}");
-        return repeat(out, b'0', decimals - exact);
-    };
-    let mut buffer = itoa::Buffer::new();
-    let digits = buffer.format(scaled).as_bytes();
-    let (whole, fraction) = digits.split_at(digits.len().saturating_sub(decimals));
-    out.extend_from_slice(if whole.is_empty() { b"0" } else { whole });
-    if decimals > 0 {
-        out.push(b'.');
-        repeat(out, b'0', decimals - fraction.len());
-        out.extend_from_slice(fraction);
+        _ = write!(out, "{self:.exact$e}");
+        let marker = out.iter().rposition(|&byte| byte == b'e').unwrap_or(out.len() - 1);
+        let exponent = str::from_utf8(&out[marker + 1..]).ok().and_then(|digits| digits.parse().ok());
+        out.truncate(marker);
+        repeat(out, b'0', decimals - exact);
+        exponent.unwrap_or(0)
     }
 }
 
@@ -110,23 +143,12 @@ fn scale_exactly(magnitude: f64, decimals: usize) -> Option<u64> {
     shift_rounding(u128::from(mantissa) * u128::from(power), shift).try_into().ok()
 }
 
-/// Writes `d.ddd` and returns the power of ten that goes with it.
-fn write_significand(out: &mut Vec<u8>, magnitude: f64, decimals: usize) -> i32 {
-    let exact = decimals.min(MOST_EXACT_DIGITS);
-    _ = write!(out, "{magnitude:.exact$e}");
-    let marker = out.iter().rposition(|&byte| byte == b'e').unwrap_or(out.len() - 1);
-    let exponent = str::from_utf8(&out[marker + 1..]).ok().and_then(|digits| digits.parse().ok());
-    out.truncate(marker);
-    repeat(out, b'0', decimals - exact);
-    exponent.unwrap_or(0)
-}
-
 fn write_exponent(out: &mut Vec<u8>, exponent: i32) {
     _ = write!(out, "e{exponent:+03}");
 }
 
 /// The integers for which `magnitude == mantissa * 2^exponent`.
-fn decompose(magnitude: f64) -> (u64, i32) {
+pub(super) fn decompose(magnitude: f64) -> (u64, i32) {
     let bits = magnitude.to_bits();
     let fraction = bits & ((1 << FRACTION_BITS) - 1);
     match (bits >> FRACTION_BITS) as i32 {
