@@ -24,7 +24,7 @@ const USAGE: Usage = Usage::new(
 .stopping_at_operand();
 
 pub fn main(context: &mut Context) -> Result<Status> {
-    let args = context.parse(&USAGE)?;
+    let args = parse_arguments(context)?;
     let assignments = assignments(context, &args)?;
     let is_bytes = args.has("-b") || !context.env.is_utf8();
     let has_program = args.has("-f") || args.has("-e");
@@ -46,6 +46,21 @@ pub fn main(context: &mut Context) -> Result<Status> {
     let program = compiler.finish()?;
     let encoding = if is_bytes { Encoding::Bytes } else { Encoding::Utf8 };
     Interpreter::new(context, &program, encoding).run(&Invocation { assignments, operands })
+}
+
+/// Scripts also ask for the version with `-V` and `-W version`.
+fn parse_arguments<'a>(context: &mut Context<'a>) -> Result<Args<'a>> {
+    let words: Vec<_> = context.args.iter().take(2).map(Vec::as_slice).collect();
+    let parsed = match words[..] {
+        [b"-V" | b"-Wversion" | b"-Wv", ..] | [b"-W", b"version"] => {
+            context.parse_from(&USAGE, &[b"--version".into()]).and(Err(Error::Exit(0)))
+        }
+        _ => context.parse(&USAGE),
+    };
+    parsed.map_err(|error| match error {
+        Error::Usage(complaint) => show_usage(context, &format!("{}: {complaint}\n", context.name())),
+        error => error,
+    })
 }
 
 /// The names and values of `-v` and `-F`, in the order given.

@@ -84,6 +84,8 @@ pub struct Array {
     /// Each value with the number of its arrival, from which gawk's order is worked out.
     table: HashMap<Key, (u64, Value)>,
     arrivals: u64,
+    /// gawk then keeps all its subscripts as strings.
+    pub began_with_text: bool,
     /// It stands for an unset variable that was passed to a function, which may yet use it as a scalar.
     pub is_tentative: bool,
 }
@@ -110,8 +112,9 @@ impl Array {
     /// The element, which is made if it is missing.
     #[inline]
     pub fn entry(&mut self, key: Key, budget: &Budget) -> Result<&mut Value, Stop> {
-        if let (Key::Integer(integer @ 0..), true) = (&key, self.run.is_empty() && self.table.is_empty()) {
-            self.first = *integer;
+        if self.run.is_empty() && self.table.is_empty() {
+            self.began_with_text = matches!(key, Key::Text(_));
+            self.first = if let Key::Integer(integer @ 0..) = key { integer } else { 0 };
         }
         let index = self.run_index(&key);
         if index == self.run.len() && self.table.is_empty() {
@@ -150,7 +153,8 @@ impl Array {
     /// Keeps a sliding window, such as `delete line[NR - 5]`, from holding a slot for all that it ever had.
     fn dissolve_run(&mut self) {
         for (index, slot) in std::mem::take(&mut self.run).into_iter().enumerate() {
-            self.table.extend(slot.map(|value| (Key::Integer(self.first + index as i32), (0, value))));
+            self.arrivals += 1;
+            self.table.extend(slot.map(|value| (Key::Integer(self.first + index as i32), (self.arrivals, value))));
         }
         self.run_count = 0;
     }

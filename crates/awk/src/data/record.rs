@@ -18,6 +18,8 @@ pub struct Record {
     /// Empty until a field is assigned, and then as long as `spans`.
     assigned: Vec<Option<Value>>,
     is_stale: bool,
+    /// The program made it, so `$0` is a string even if it looks like a number.
+    pub is_made: bool,
     is_fully_split: bool,
     spare: Vec<u8>,
     budget: Budget,
@@ -39,6 +41,7 @@ impl Record {
             spans: Vec::new(),
             assigned: Vec::new(),
             is_stale: false,
+            is_made: false,
             is_fully_split: false,
             spare: Vec::new(),
             budget: budget.clone(),
@@ -55,12 +58,8 @@ impl Record {
         self.cursor = Cursor::default();
         self.spans.clear();
         self.assigned.clear();
-        (self.is_stale, self.is_fully_split) = (false, false);
+        (self.is_stale, self.is_made, self.is_fully_split) = (false, false, false);
         Ok(())
-    }
-
-    pub fn splitter(&self) -> &Splitter {
-        &self.splitter
     }
 
     /// It applies from the next record on.
@@ -121,7 +120,7 @@ impl Record {
         let added = count.saturating_sub(self.spans.len());
         self.budget.grow(&mut self.spans, added)?;
         self.spans.resize(count, 0..0);
-        self.is_stale = true;
+        (self.is_stale, self.is_made) = (true, true);
         Ok(())
     }
 

@@ -4,12 +4,12 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use bstr::ByteSlice;
+use tenantbox_command::Budget;
 
 use super::Encoding;
 use crate::halt::{Run, fatal};
 use crate::regex::Regex;
 
-#[derive(Clone)]
 pub enum Splitter {
     /// Runs of spaces, tabs and newlines, which are ignored at either end.
     Blanks,
@@ -21,7 +21,7 @@ pub enum Splitter {
     /// `FPAT`: the regex matches the fields themselves.
     Content(Rc<Regex>, Encoding),
     /// `FIELDWIDTHS`: characters to skip and to take, for each field.
-    Widths(Rc<[(usize, usize)]>, Encoding),
+    Widths(Vec<(usize, usize)>, Encoding),
 }
 
 /// How far splitting has come.
@@ -33,7 +33,8 @@ pub struct Cursor {
 }
 
 impl Splitter {
-    pub fn from_widths(list: &[u8], encoding: Encoding) -> Run<Self> {
+    pub fn from_widths(list: &[u8], encoding: Encoding, budget: &Budget) -> Run<Self> {
+        budget.reserve(list.len().saturating_mul(size_of::<(usize, usize)>()))?;
         let number = |digits: &[u8]| digits.to_str().ok()?.parse().ok().filter(|&count: &usize| count > 0);
         let parse = |(index, word): (usize, &[u8])| {
             let (skip, width) = word.split_once_str(":").map_or((Some(0), word), |(skip, width)| (number(skip), width));

@@ -137,7 +137,9 @@ pub fn parse_number(text: &[u8]) -> f64 {
 #[inline]
 fn parse_whole_number(text: &[u8]) -> Option<f64> {
     match parse_decimal_prefix(text) {
-        Some((number, length)) => text[length..].iter().all(u8::is_ascii_whitespace).then_some(number),
+        Some((number, length)) => {
+            text[length..].iter().all(|byte| matches!(byte, b' ' | b'\t'..=b'\r')).then_some(number)
+        }
         None => parse_non_finite(text),
     }
 }

@@ -14,12 +14,21 @@ use crate::regex::Regex;
 use crate::syntax::tree::{Arithmetic, Comparison, Expr, Place};
 
 impl Interpreter<'_, '_> {
+    /// Runs one level of the recursion. Any operator may take long on a long string, so each one polls.
+    #[inline(always)]
+    fn descend<T>(&mut self, compute: impl FnOnce(&mut Self) -> Run<T>) -> Run<T> {
+        let budget = self.budget;
+        let computed = budget.nest(|| compute(self));
+        budget.poll()?;
+        computed
+    }
+
     #[inline]
     pub(super) fn value(&mut self, expr: &Expr) -> Run<Value> {
         match expr {
             Expr::Number(number) => Ok(Value::Number(*number)),
             Expr::Read(place) => self.read(place),
-            _ => self.budget.nest(|| self.compute_value(expr)),
+            _ => self.descend(|this| this.compute_value(expr)),
         }
     }
 
@@ -107,7 +116,7 @@ impl Interpreter<'_, '_> {
     pub(super) fn number(&mut self, expr: &Expr) -> Run<f64> {
         match self.known_number(expr) {
             Some(number) => Ok(number),
-            None => self.budget.nest(|| self.compute_number(expr)),
+            None => self.descend(|this| this.compute_number(expr)),
         }
     }
 
@@ -150,7 +159,7 @@ impl Interpreter<'_, '_> {
         {
             return Ok(holds(*comparison, left.partial_cmp(&right)));
         }
-        self.budget.nest(|| self.compute_truth(expr))
+        self.descend(|this| this.compute_truth(expr))
     }
 
     fn compute_truth(&mut self, expr: &Expr) -> Run<bool> {

@@ -17,13 +17,6 @@ pub struct MainInput {
     /// The index in `ARGV` of the operand that was taken last.
     argument: usize,
     has_had_file: bool,
-    is_stopped: bool,
-}
-
-impl MainInput {
-    pub fn stop(&mut self) {
-        (self.reader, self.is_stopped) = (None, true);
-    }
 }
 
 impl Interpreter<'_, '_> {
@@ -69,7 +62,18 @@ impl Interpreter<'_, '_> {
     /// Gives 1 for a record, 0 at the end, and -1 if the source cannot be read.
     #[inline(never)]
     pub(super) fn getline(&mut self, target: Option<&Place>, source: Option<&Redirection>) -> Run<f64> {
-        let Some(source) = source else { return self.read_main_record(target).map(f64::from) };
+        let outcome = match source {
+            Some(source) => self.read_redirected(source, target)?,
+            None => self.read_main_record(target)?.into(),
+        };
+        // The subscripts of `getline line[++count]` are evaluated even when there is no record.
+        if let Some(place) = target.filter(|_| outcome == 0.0) {
+            self.with_holder(place, |_| ())?;
+        }
+        Ok(outcome)
+    }
+
+    fn read_redirected(&mut self, source: &Redirection, target: Option<&Place>) -> Run<f64> {
         let name = self.redirection_name(source)?;
         match self.read_record(Some((&name, source.channel)), target) {
             Err(Halt::Failed(failure)) if let Failure::Command(Error::Os(errno)) = *failure => {
@@ -140,7 +144,7 @@ impl Interpreter<'_, '_> {
 
     /// Carries out the assignments on the way. Standard input stands in if no operand names a file.
     fn next_file_name(&mut self) -> Run<Option<Text>> {
-        while !self.input.is_stopped && ((self.input.argument + 1) as f64) < self.get(Predefined::Argc).to_number() {
+        while ((self.input.argument + 1) as f64) < self.get(Predefined::Argc).to_number() {
             self.budget.poll()?;
             self.input.argument += 1;
             let operand = self.predefined_array(Predefined::Argv)?.borrow().get(&self.input.argument.into()).cloned();
@@ -154,6 +158,6 @@ impl Interpreter<'_, '_> {
                 }
             }
         }
-        Ok((!self.input.has_had_file && !self.input.is_stopped).then(|| "-".into()))
+        Ok((!self.input.has_had_file).then(|| "-".into()))
     }
 }

@@ -212,10 +212,7 @@ impl Interpreter<'_, '_> {
         let value = match argument {
             Some(Expr::Regex(index)) => Value::Regex(self.program.regexes[*index].0.clone()),
             Some(argument) => self.value(argument)?,
-            None if builtin == Builtin::Split => match self.record.splitter() {
-                Splitter::Content(..) | Splitter::Widths(..) => self.get(Predefined::Fs).clone(),
-                splitter => return Ok(splitter.clone()),
-            },
+            None if builtin == Builtin::Split => self.get(Predefined::Fs).clone(),
             None => self.get(Predefined::Fpat).clone(),
         };
         match builtin {

@@ -163,7 +163,6 @@ impl<'a, 'c> Interpreter<'a, 'c> {
         }
         if let Ok(()) | Err(Halt::Exit) = outcome {
             self.commit_replacement()?;
-            self.input.stop();
             outcome = self.run_special_rule(&program.end, "END");
         }
         outcome

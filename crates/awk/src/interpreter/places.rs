@@ -75,7 +75,7 @@ impl Interpreter<'_, '_> {
     #[inline]
     pub(super) fn read_field(&mut self, number: usize) -> Run<Value> {
         if number == 0 {
-            return self.whole_record().map(Value::Input);
+            return self.whole_record().map(if self.record.is_made { Value::Text } else { Value::Input });
         }
         Ok(match self.record.field(number)? {
             Field::Unchanged(text) => Value::Input(Text::within(self.budget, text)?),
@@ -88,8 +88,10 @@ impl Interpreter<'_, '_> {
         if number > 0 {
             return self.record.set_field(number, value);
         }
-        let text = self.to_text(value)?;
-        self.record.set(&text)
+        let is_made = matches!(value, Value::Text(_));
+        self.record.set(&self.to_text(value)?)?;
+        self.record.is_made = is_made;
+        Ok(())
     }
 
     #[inline]

@@ -97,7 +97,7 @@ impl Interpreter<'_, '_> {
         };
         let value = self.get(self.settings.splits_by).clone();
         let splitter = match self.settings.splits_by {
-            Predefined::Fieldwidths => Splitter::from_widths(&self.to_text(value)?, self.encoding)?,
+            Predefined::Fieldwidths => Splitter::from_widths(&self.to_text(value)?, self.encoding, self.budget)?,
             Predefined::Fpat => Splitter::Content(self.compile(self.to_text(value)?)?, self.encoding),
             _ => match (self.splitter_for(value)?, &self.settings.terminator) {
                 (Splitter::Byte(byte), Terminator::BlankLines) => Splitter::ByteOrNewline(byte),

@@ -105,8 +105,9 @@ impl Interpreter<'_, '_> {
     #[inline(never)]
     fn run_for_in(&mut self, variable: &Place, array: &Place, body: &[Statement]) -> Run<Flow> {
         let array = self.array(array)?;
+        let has_text_keys = array.borrow().began_with_text;
         for key in self.keys_in_order(&array)? {
-            self.assign(variable, key.into())?;
+            self.assign(variable, if has_text_keys { Value::Text(key.to_text()) } else { key.into() })?;
             if let Some(flow) = self.run_block(body)?.out_of_loop() {
                 return Ok(flow);
             }

@@ -1,8 +1,9 @@
 //! Backslash escapes in strings and in command-line assignments.
 
-/// Resolves the escapes. An unknown one stands for its letter, and `warn` is told of it.
+/// Resolves the escapes. An unknown one stands for its letter, and `warn` is told of it once.
 pub fn unescape(mut text: &[u8], mut warn: impl FnMut(String)) -> Vec<u8> {
     let mut plain = Vec::with_capacity(text.len());
+    let mut has_warned = [false; 256];
     while let Some((&byte, rest)) = text.split_first() {
         text = rest;
         if byte != b'\\' {
@@ -12,7 +13,9 @@ pub fn unescape(mut text: &[u8], mut warn: impl FnMut(String)) -> Vec<u8> {
             text = &text[length..];
         } else if let [b'\n', rest @ ..] = text {
             text = rest;
-        } else if let Some(&letter) = text.first() {
+        } else if let Some(&letter) = text.first()
+            && !std::mem::replace(&mut has_warned[usize::from(letter)], true)
+        {
             warn(format!("escape sequence `\\{0}' treated as plain `{0}'", char::from(letter)));
         }
     }

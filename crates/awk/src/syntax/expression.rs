@@ -149,7 +149,10 @@ impl Parser<'_, '_> {
                 let test = Expr::Matches(Box::new([left, right(self)?]));
                 if is_negated { Expr::Not(Box::new(test)) } else { test }
             }
-            Infix::Compare(comparison) => Expr::Compare(comparison, Box::new([left, right(self)?])),
+            Infix::Compare(comparison) => match (right(self)?, self.peek_infix()) {
+                (_, Some(Infix::Compare(_))) => return Err(self.unexpected()),
+                (right, _) => Expr::Compare(comparison, Box::new([left, right])),
+            },
             Infix::Getline(channel) => {
                 self.expect("getline")?;
                 Expr::Getline(self.getline_target()?, Some(Box::new(Redirection { channel, target: left })))
@@ -175,29 +178,32 @@ impl Parser<'_, '_> {
             return Ok(prefixed);
         }
         let Some(place) = self.optional_place()? else { return self.primary() };
-        let Token::Fixed(symbol) = self.peek() else { return Ok(Expr::Read(place)) };
-        let operator = symbol.strip_suffix('=').and_then(arithmetic);
-        if operator.is_none() && !matches!(symbol, "=" | "++" | "--") {
-            return Ok(Expr::Read(place));
+        if let Some(step) = self.step() {
+            return Ok(Expr::PostIncrement(place, step));
         }
-        self.advance();
-        Ok(match (symbol, operator) {
-            ("++", _) => Expr::PostIncrement(place, 1.0),
-            ("--", _) => Expr::PostIncrement(place, -1.0),
-            (_, Some(operator)) => Expr::Update(place, operator, Box::new(self.expression()?)),
-            (_, None) => Expr::Assign(place, Box::new(self.expression()?)),
+        Ok(match self.peek() {
+            Token::Fixed(symbol) if let Some(operator) = symbol.strip_suffix('=').and_then(arithmetic) => {
+                self.advance();
+                Expr::Update(place, operator, Box::new(self.expression()?))
+            }
+            _ if self.accept("=") => Expr::Assign(place, Box::new(self.expression()?)),
+            _ => Expr::Read(place),
         })
+    }
+
+    /// Takes a `++` or a `--`, and gives what it adds.
+    fn step(&mut self) -> Option<f64> {
+        [("++", 1.0), ("--", -1.0)].into_iter().find_map(|(symbol, step)| self.accept(symbol).then_some(step))
     }
 
     /// A prefix operator, if one comes next, with what `operand` parses.
     fn prefixed(&mut self, operand: fn(&mut Self) -> Parsed<Expr>) -> Parsed<Option<Expr>> {
-        let Token::Fixed(symbol @ ("!" | "-" | "+" | "++" | "--")) = self.peek() else { return Ok(None) };
-        self.advance();
-        if let "++" | "--" = symbol {
+        if let Some(step) = self.step() {
             let place = self.optional_place()?.ok_or_else(|| self.unexpected())?;
-            let amount = if symbol == "++" { 1.0 } else { -1.0 };
-            return Ok(Some(Expr::Update(place, Arithmetic::Add, Box::new(Expr::Number(amount)))));
+            return Ok(Some(Expr::Update(place, Arithmetic::Add, Box::new(Expr::Number(step)))));
         }
+        let Token::Fixed(symbol @ ("!" | "-" | "+")) = self.peek() else { return Ok(None) };
+        self.advance();
         Ok(Some(match (symbol, operand(self)?) {
             ("-", Expr::Number(number)) => Expr::Number(-number),
             ("+", number @ Expr::Number(_)) => number,
@@ -209,9 +215,16 @@ impl Parser<'_, '_> {
 
     /// What follows `$`, which binds tighter than any operator behind it.
     fn field_number(&mut self) -> Parsed<Expr> {
-        self.nested(|parser| match parser.prefixed(Self::field_number)? {
-            Some(prefixed) => Ok(prefixed),
-            None => parser.optional_place()?.map_or_else(|| parser.primary(), |place| Ok(Expr::Read(place))),
+        self.nested(|parser| {
+            if let Some(prefixed) = parser.prefixed(Self::field_number)? {
+                return Ok(prefixed);
+            }
+            Ok(match parser.optional_place()? {
+                // In `$$i++`, gawk gives the operator to the inner field.
+                Some(field @ Place::Field(_)) if let Some(step) = parser.step() => Expr::PostIncrement(field, step),
+                Some(place) => Expr::Read(place),
+                None => parser.primary()?,
+            })
         })
     }
 

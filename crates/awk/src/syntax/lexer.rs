@@ -41,11 +41,22 @@ pub fn is_name(word: &[u8]) -> bool {
 pub fn tokenize<'s>(text: &'s [u8], budget: &Budget) -> Parsed<Vec<(Token<'s>, usize)>> {
     let mut tokens = Vec::new();
     let mut previous = Token::Fixed("\n");
+    let mut expects_operand = true;
+    // For each open parenthesis, whether a statement follows when it closes.
+    let mut open_conditions = Vec::new();
     let mut offset = skip_blanks(text, 0);
     while offset < text.len() {
         budget.poll()?;
         budget.grow(&mut tokens, 1)?;
-        let (token, length) = scan(text, offset, previous)?;
+        let (token, length) = scan(text, offset, expects_operand)?;
+        if token == Token::Fixed("(") {
+            open_conditions.push(matches!(previous, Token::Fixed("if" | "while" | "for")));
+        }
+        expects_operand = match token {
+            Token::Fixed(")") => open_conditions.pop().unwrap_or(false),
+            Token::Fixed(fixed) => !matches!(fixed, "]" | "++" | "--"),
+            _ => false,
+        };
         let line_goes_on =
             matches!(previous, Token::Fixed("\n" | "{" | ";" | "," | "&&" | "||" | "?" | ":" | "do" | "else"));
         if !(line_goes_on && token == Token::Fixed("\n")) {
@@ -70,15 +81,15 @@ fn skip_blanks(text: &[u8], mut offset: usize) -> usize {
     }
 }
 
-fn scan<'s>(text: &'s [u8], offset: usize, previous: Token) -> Parsed<(Token<'s>, usize)> {
+/// A slash starts a regex where an operand is expected, and elsewhere divides.
+fn scan(text: &[u8], offset: usize, expects_operand: bool) -> Parsed<(Token<'_>, usize)> {
     let rest = &text[offset..];
-    let follows_operand = !matches!(previous, Token::Fixed(fixed) if !matches!(fixed, ")" | "]" | "++" | "--"));
     match rest {
         [b'"', body @ ..] => {
             let length = string_length(body).ok_or_else(|| Rejection::syntax(offset, "unterminated string"))?;
             Ok((Token::String(&body[..length]), length + 2))
         }
-        [b'/', body @ ..] if !follows_operand => {
+        [b'/', body @ ..] if expects_operand => {
             let length = regex_length(body).ok_or_else(|| Rejection::syntax(offset + 1, "unterminated regexp"))?;
             Ok((Token::Regex(&body[..length]), length + 2))
         }
