@@ -49,14 +49,14 @@ pub struct Header<'p> {
 }
 
 impl<'p> PatchReader<'p> {
-    /// Stops at the first hunk. Normal diffs name no file, so they count only if `has_target` or after `Index:`.
+    /// Stops at the first hunk. Unless `has_target`, a hunk counts only after a line that names a file.
     pub fn next_header(&mut self, strip: Option<usize>, has_target: bool) -> Result<Option<Header<'p>>> {
         let (start, mut header, mut has_name) = (self.position, Header::default(), false);
         while let Some(raw) = self.lines.get(self.position) {
             self.budget.poll()?;
             let (indent, line) = indent_of(raw);
             let following = self.lines.get(self.position + 1).map_or(&[][..], |next| indent_of(next).1);
-            header.format = recognize_hunk(line, following, has_target || has_name);
+            header.format = recognize_hunk(line, following).filter(|_| has_target || has_name);
             header.is_binary = header.is_git && line.starts_with(b"GIT binary patch");
             if let Some(format) = header.format {
                 self.indent = indent;
@@ -80,14 +80,14 @@ impl<'p> PatchReader<'p> {
     }
 }
 
-fn recognize_hunk(line: &[u8], following: &[u8], allows_normal: bool) -> Option<Format> {
+fn recognize_hunk(line: &[u8], following: &[u8]) -> Option<Format> {
     if line.starts_with(b"@@ -") {
         Some(Format::Unified)
     } else if line.starts_with(b"********") && following.starts_with(b"*** ") {
         Some(Format::Context)
     } else {
         let has_text = following.starts_with(b"< ") || following.starts_with(b"> ");
-        (allows_normal && has_text && normal_command(line).is_some()).then_some(Format::Normal)
+        (has_text && normal_command(line).is_some()).then_some(Format::Normal)
     }
 }
 

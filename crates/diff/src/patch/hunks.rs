@@ -31,6 +31,7 @@ impl<'a> Patcher<'a, '_> {
         let lines = split_lines(original, budget)?;
         let mut editor = Editor::new(&lines, self.options.ignores_whitespace, budget);
         let mut outcome = Outcome { is_exact: true, ..Outcome::default() };
+        let began_reversed = job.is_reversed;
         while let Some(mut hunk) = self.next_hunk(job)? {
             outcome.total += 1;
             let number = outcome.total;
@@ -40,7 +41,7 @@ impl<'a> Patcher<'a, '_> {
             let would_overwrite = start == 0 && job.before().presence == Presence::Absent && !original.is_empty();
             let is_applied = fit.is_some() && !would_overwrite && self.apply(&mut editor, &hunk, start)?;
             if let Some(Fit { fuzz, .. }) = fit.filter(|_| is_applied) {
-                outcome.is_exact &= fuzz == 0 && editor.offset == 0;
+                outcome.is_exact &= fuzz == 0 && editor.offset == 0 && job.is_reversed == began_reversed;
                 self.report_success(number, line, fuzz, editor.offset)?;
                 continue;
             }

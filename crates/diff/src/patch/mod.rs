@@ -115,7 +115,7 @@ impl<'a> Patcher<'a, '_> {
         let original = match &target {
             Some(target) if !job.is_skipped => {
                 self.announce(&job, target)?;
-                self.store.read_original(&target.source)?
+                self.store.read_source(&target.source, job.header.moves == Some(Move::Copy))?
             }
             _ => Bytes::new(),
         };

@@ -1,7 +1,7 @@
 //! What `patch` was asked to do.
 
 use bstr::ByteSlice;
-use tenantbox_command::{Args, Error, Result, Usage};
+use tenantbox_command::{Args, Error, Result, Usage, choose};
 
 use super::fatal;
 use super::reader::Format;
@@ -123,9 +123,6 @@ fn reject_format(name: &[u8]) -> Result<Format> {
 }
 
 fn is_numbered(method: &[u8]) -> Result<bool> {
-    match method {
-        b"numbered" | b"t" => Ok(true),
-        b"simple" | b"never" | b"existing" | b"nil" | b"none" | b"off" => Ok(false),
-        _ => Err(Error::usage(format_args!("invalid backup method '{}'", method.as_bstr()))),
-    }
+    let simple = ["none", "off", "simple", "never", "existing", "nil"].map(|name| (name, false));
+    choose("--version-control or -V option", method, &[&simple[..], &[("numbered", true), ("t", true)]].concat())
 }

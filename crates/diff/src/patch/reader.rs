@@ -95,7 +95,8 @@ impl<'p> PatchReader<'p> {
 
     /// Makes a line of `text`, and takes any "\ No newline at end of file" after it.
     fn finish_line(&mut self, kind: Kind, text: &'p [u8]) -> Line<'p> {
-        let has_newline = self.peek().is_none_or(|next| !next.starts_with(b"\\"));
+        let has_newline =
+            self.lines.get(self.position).is_none_or(|next| !remove_indent(next, self.indent).1.starts_with(b"\\"));
         self.position += usize::from(!has_newline);
         Line { kind, text, has_newline }
     }

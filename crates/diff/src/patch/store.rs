@@ -1,6 +1,6 @@
 //! The files that `patch` reads and writes.
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 use tenantbox_command::fs::{Metadata, path};
 use tenantbox_command::{Bytes, Errno, Error, OpenOptions, Process, Reader, Result, quote};
 
@@ -11,8 +11,10 @@ pub struct Store<'a> {
     /// Our own, since `-d` moves it.
     process: Process,
     options: &'a Options<'a>,
-    /// Files that this run has written. They are added to, and need no second backup.
-    written: HashSet<Vec<u8>>,
+    appended: HashSet<Vec<u8>>,
+    backed_up: HashSet<Vec<u8>>,
+    /// Each patched file as this run first found it, since that is what a copy in a git patch starts from.
+    originals: HashMap<Vec<u8>, Bytes>,
 }
 
 /// Words a failure as "Can't ACTION NAME : cause".
@@ -31,7 +33,7 @@ impl<'a> Store<'a> {
         if let Some(directory) = directory {
             process.files.chdir(directory).map_err(|errno| explain(errno, "change to directory", directory))?;
         }
-        Ok(Self { process, options, written: HashSet::new() })
+        Ok(Self { process, options, appended: HashSet::new(), backed_up: HashSet::new(), originals: HashMap::new() })
     }
 
     pub fn stat(&self, name: &[u8]) -> Option<Metadata> {
@@ -51,8 +53,14 @@ impl<'a> Store<'a> {
         Reader::new(self.process.open(name, OpenOptions::READ)?, self.process.budget()).read_to_end()
     }
 
-    /// A missing file is empty.
-    pub fn read_original(&self, name: &[u8]) -> Result<Bytes> {
+    /// The text that a file's hunks apply to.
+    pub fn read_source(&mut self, name: &[u8], is_copied: bool) -> Result<Bytes> {
+        let current = self.read_or_empty(name)?;
+        let original = self.originals.entry_ref(name).or_insert_with(|| current.clone());
+        Ok(if is_copied { original.clone() } else { current })
+    }
+
+    fn read_or_empty(&self, name: &[u8]) -> Result<Bytes> {
         match self.read(name) {
             Err(Error::Os(Errno::NotFound)) => Ok(Bytes::new()),
             read => read.map_err(|error| explain(error, "open file", name)),
@@ -71,13 +79,12 @@ impl<'a> Store<'a> {
 
     /// Starts the file afresh the first time, and adds to it after that.
     pub fn append(&mut self, name: &[u8], text: &[u8]) -> Result<()> {
-        let options = if self.written.insert(name.to_vec()) { OpenOptions::WRITE } else { OpenOptions::APPEND };
+        let options = if self.appended.insert(name.to_vec()) { OpenOptions::WRITE } else { OpenOptions::APPEND };
         self.write(name, text, options).map_err(|error| explain(error, "create file", name))
     }
 
     /// Writes beside the file and then renames, so that a failure leaves the old version whole.
-    pub fn replace(&mut self, name: &[u8], text: &[u8], mode: Option<u32>) -> Result<()> {
-        self.written.insert(name.to_vec());
+    pub fn replace(&self, name: &[u8], text: &[u8], mode: Option<u32>) -> Result<()> {
         let files = &self.process.files;
         let temporary =
             self.first_unused(|number| path::join(path::dirname(name), format!(".patch{number}").as_bytes()))?;
@@ -91,7 +98,7 @@ impl<'a> Store<'a> {
     }
 
     pub fn back_up(&mut self, name: &[u8]) -> Result<()> {
-        if !self.written.insert(name.to_vec()) {
+        if !self.backed_up.insert(name.to_vec()) {
             return Ok(());
         }
         let [prefix, suffix] = self.options.backup_affixes;
@@ -99,7 +106,7 @@ impl<'a> Store<'a> {
             true => self.first_unused(|number| [name, format!(".~{number}~").as_bytes()].concat())?,
             false => [prefix, name, suffix].concat(),
         };
-        self.replace(&backup, &self.read_original(name)?, self.stat(name).map(|metadata| metadata.mode))
+        self.replace(&backup, &self.read_or_empty(name)?, self.stat(name).map(|metadata| metadata.mode))
     }
 
     /// Also removes the directories that this leaves empty.

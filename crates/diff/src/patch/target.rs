@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 use tenantbox_command::fs::path;
 use tenantbox_command::{Result, quote};
 
-use super::header::Presence;
+use super::header::{Move, Presence};
 use super::options::Verbosity;
 use super::{Job, Patcher};
 
@@ -33,6 +33,11 @@ impl Patcher<'_, '_> {
         }
         let is_created = job.before().presence != Presence::Present;
         let source = source.or_else(|| best_name(names.iter().filter(|_| is_created)));
+        if let (None, Some(moves)) = (&source, job.header.moves) {
+            job.is_skipped = true;
+            let verb = if moves == Move::Rename { "rename" } else { "copy" };
+            return self.say(format_args!("Cannot {verb} file without two valid file names\n")).map(|()| None);
+        }
         if source.is_none() || self.options.verbosity == Verbosity::Verbose {
             self.show_preamble(job, source.is_none())?;
         }
@@ -41,8 +46,13 @@ impl Patcher<'_, '_> {
             job.is_skipped = true;
             return Ok(None);
         }
-        let shown = quote::for_shell(&source);
-        match self.store.stat(&source) {
+        self.inspect_file(job, &source)?;
+        Ok(Some(Target { destination: moved.unwrap_or_else(|| source.clone()), source }))
+    }
+
+    fn inspect_file(&mut self, job: &mut Job, name: &[u8]) -> Result<()> {
+        let shown = quote::for_shell(name);
+        match self.store.stat(name) {
             Some(metadata) if !metadata.is_file() => {
                 self.say(format_args!("File {shown} is not a regular file -- refusing to patch\n"))?;
                 job.is_skipped = true;
@@ -52,7 +62,7 @@ impl Patcher<'_, '_> {
             }
             _ => {}
         }
-        Ok(Some(Target { destination: moved.unwrap_or_else(|| source.clone()), source }))
+        Ok(())
     }
 
     /// The names that the file may have. A patch may not reach outside the working directory.
