@@ -19,6 +19,7 @@ mod mounts;
 mod node;
 pub mod path;
 mod resolve;
+pub mod sqlite_heap;
 mod store;
 mod system;
 mod tree;

@@ -8,6 +8,7 @@ use rusqlite::{Connection, OpenFlags};
 
 use super::{ChunkCache, Database, History, OwnerLock, Result, Store, Totals, VolumeError, rows};
 use crate::node::{Body, Directory, Node, ROOT};
+use crate::sqlite_heap;
 
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"TBox");
 const FORMAT: i32 = 1;
@@ -22,6 +23,7 @@ const SETTINGS: &str = "
 
 impl Store {
     pub fn open(path: &Path) -> Result<Self> {
+        sqlite_heap::install();
         let owner = OwnerLock::acquire(path)?;
         let is_new = !check_header(path)?;
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
@@ -42,6 +44,7 @@ impl Store {
     }
 
     pub fn in_memory() -> Result<Self> {
+        sqlite_heap::install();
         Self::on(Connection::open_in_memory()?, None)
     }
 

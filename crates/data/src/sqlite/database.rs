@@ -1,0 +1,190 @@
+//! A connection that cannot reach the host, and the sandbox's file that it was loaded from.
+
+use std::io::{Read, SeekFrom};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use bstr::ByteSlice;
+use rusqlite::config::DbConfig;
+use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
+use rusqlite::limits::Limit;
+use rusqlite::{Connection, MAIN_DB, OpenFlags, Params, Row, ffi};
+use tenantbox_command::fs::{File, Opened, Timestamp, sqlite_heap};
+use tenantbox_command::{Budget, Context, Error, OpenOptions, Reader, Stream};
+
+use super::failure::{Failure, Result};
+use super::functions;
+use super::meter::{self, metered};
+
+/// The header's two bytes that are 2 for a file in WAL mode. A database in memory cannot be in that mode.
+const JOURNAL_KIND: std::ops::Range<usize> = 18..20;
+const STEPS_BETWEEN_POLLS: i32 = 200;
+
+const LIMITS: [(Limit, i32); 5] = [
+    (Limit::SQLITE_LIMIT_WORKER_THREADS, 0),
+    // SQLite recurses this deep, on a stack that cannot grow.
+    (Limit::SQLITE_LIMIT_EXPR_DEPTH, 400),
+    (Limit::SQLITE_LIMIT_TRIGGER_DEPTH, 100),
+    // One function call cannot be interrupted, so what it works on is bounded.
+    (Limit::SQLITE_LIMIT_LENGTH, 32 << 20),
+    (Limit::SQLITE_LIMIT_LIKE_PATTERN_LENGTH, 500),
+];
+
+/// These reach beyond the connection when they are set.
+const FORBIDDEN_PRAGMAS: [&str; 4] =
+    ["temp_store_directory", "data_store_directory", "hard_heap_limit", "soft_heap_limit"];
+
+pub struct Database {
+    pub connection: Connection,
+    pub budget: Budget,
+    pub source: Option<Source>,
+    /// Set by each commit of a write.
+    has_been_written: Arc<AtomicBool>,
+}
+
+pub struct Source {
+    pub path: Vec<u8>,
+    pub is_writable: bool,
+    stream: Stream,
+    /// To notice that someone else has written to it meanwhile.
+    changed_at: Timestamp,
+    is_in_wal_mode: bool,
+}
+
+impl Database {
+    pub fn open(context: &Context, path: &[u8], is_read_only: bool) -> Result<Self> {
+        if !sqlite_heap::install() {
+            return Err(Failure::error("SQLite's memory cannot be bounded in this process"));
+        }
+        // With this VFS, even a file that SQLite was talked into opening would be in memory.
+        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let connection = Connection::open_with_flags_and_vfs(":memory:", flags, "memdb")?;
+        let mut database =
+            Self { connection, budget: context.budget.clone(), source: None, has_been_written: Arc::default() };
+        database.connection.execute_batch("PRAGMA temp_store = MEMORY; PRAGMA cell_size_check = ON")?;
+        if !matches!(path, b"" | b":memory:") {
+            database.load(context, path, is_read_only)?;
+        }
+        database.confine()?;
+        functions::register(&database.connection)?;
+        Ok(database)
+    }
+
+    fn confine(&mut self) -> rusqlite::Result<()> {
+        for (limit, value) in LIMITS {
+            self.connection.set_limit(limit, value)?;
+        }
+        self.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER, false)?;
+        // Off, as in the shell that distributions ship.
+        self.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_FKEY, false)?;
+        let has_been_written = self.has_been_written.clone();
+        self.connection.commit_hook(Some(move || {
+            has_been_written.store(true, Ordering::Relaxed);
+            false
+        }))?;
+        self.connection.progress_handler(STEPS_BETWEEN_POLLS, Some(meter::must_stop))?;
+        self.connection.authorizer(Some(authorize))
+    }
+
+    fn load(&mut self, context: &Context, path: &[u8], is_read_only: bool) -> Result<()> {
+        let (file, is_writable) = open_file(context, path, is_read_only)?;
+        let metadata = file.metadata()?;
+        let stream = Stream::from(file);
+        let mut reader = Reader::new(stream.clone(), context.budget);
+        let mut header = Vec::new();
+        reader.by_ref().take(JOURNAL_KIND.end as u64).read_to_end(&mut header).map_err(Error::from)?;
+        let journal_kind = header.get_mut(JOURNAL_KIND).filter(|kind| *kind == [2, 2]);
+        let is_in_wal_mode = journal_kind.map(|kind| kind.fill(1)).is_some();
+        // SQLite cannot allocate nothing, and a connection starts out empty anyway.
+        if metadata.size > 0 {
+            let size = usize::try_from(metadata.size).unwrap_or(usize::MAX);
+            self.budget.reserve(size)?;
+            let loaded =
+                self.connection.deserialize_read_exact(MAIN_DB, header.as_slice().chain(reader), size, !is_writable);
+            self.budget.check()?;
+            loaded?;
+        } else if !is_writable {
+            self.connection.execute_batch("PRAGMA query_only = ON")?;
+        }
+        let path = context.files.realpath(path)?;
+        self.source = Some(Source { path, is_writable, stream, changed_at: metadata.changed, is_in_wal_mode });
+        Ok(())
+    }
+
+    /// Rolls back what was not committed, and writes the rest to the file in one piece.
+    pub fn close(mut self) -> Result<()> {
+        let Some(source) = self.source.take().filter(|source| source.is_writable) else { return Ok(()) };
+        let Some(file) = source.stream.file().filter(|_| self.has_been_written.load(Ordering::Relaxed)) else {
+            return Ok(());
+        };
+        if !self.connection.is_autocommit() {
+            self.connection.execute_batch("ROLLBACK")?;
+        }
+        if file.metadata()?.changed != source.changed_at {
+            return Err(Failure::error("database is locked: another process wrote to it, so nothing was saved"));
+        }
+        self.write_to(file, source.is_in_wal_mode)
+    }
+
+    pub fn write_to(&mut self, file: &File, is_in_wal_mode: bool) -> Result<()> {
+        let is_empty = self.connection.pragma_query_value(None, "page_count", |row| row.get::<_, i64>(0))? == 0;
+        if is_empty {
+            return Ok(file.set_len(0)?);
+        }
+        let image = self.connection.serialize(MAIN_DB)?;
+        file.seek(SeekFrom::Start(0))?;
+        file.write(&image)?;
+        file.set_len(image.len() as u64)?;
+        if is_in_wal_mode {
+            file.seek(SeekFrom::Start(JOURNAL_KIND.start as u64))?;
+            file.write(&[2, 2])?;
+        }
+        Ok(())
+    }
+
+    pub fn execute(&self, sql: &str) -> Result<()> {
+        Ok(metered(&self.budget, || self.connection.execute_batch(sql))??)
+    }
+
+    /// For the shell's own small queries.
+    pub fn query<T>(
+        &self,
+        sql: &str,
+        parameters: impl Params,
+        read: fn(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
+        Ok(metered(&self.budget, || self.connection.prepare(sql)?.query_map(parameters, read)?.collect())??)
+    }
+}
+
+/// Returns the file and whether it is writable.
+fn open_file(context: &Context, path: &[u8], is_read_only: bool) -> Result<(File, bool)> {
+    let refusal = |cause| Failure::error(format_args!("unable to open database \"{}\": {cause}", path.as_bstr()));
+    if context.files.stat(&[path, b"-wal"].concat()).is_ok_and(|log| log.size > 0) {
+        return Err(refusal("part of it is in a -wal file, which this sandbox cannot read"));
+    }
+    let open = |options| match context.files.open(path, options) {
+        Ok(Opened::File(file)) if file.metadata().is_ok_and(|metadata| metadata.is_file()) => Some(file),
+        _ => None,
+    };
+    let writable = if is_read_only { None } else { open(OpenOptions { mode: 0o644, ..OpenOptions::READ_WRITE }) };
+    let opened = writable.map(|file| (file, true)).or_else(|| Some((open(OpenOptions::READ)?, false)));
+    opened.ok_or_else(|| refusal("unable to open database file"))
+}
+
+fn authorize(context: AuthContext) -> Authorization {
+    let is_allowed = match context.action {
+        // VACUUM attaches a database without a name.
+        AuthAction::Attach { filename } => matches!(filename, "" | ":memory:"),
+        // An attached name that is computed.
+        AuthAction::Unknown { code, .. } => code != ffi::SQLITE_ATTACH,
+        AuthAction::Pragma { pragma_name, pragma_value: Some(_) } if pragma_name.eq_ignore_ascii_case("temp_store") => {
+            return Authorization::Ignore;
+        }
+        AuthAction::Pragma { pragma_name, .. } => {
+            !FORBIDDEN_PRAGMAS.iter().any(|name| name.eq_ignore_ascii_case(pragma_name))
+        }
+        _ => true,
+    };
+    if is_allowed { Authorization::Allow } else { Authorization::Deny }
+}
