@@ -7,6 +7,7 @@ mod expr;
 mod integer;
 mod json;
 mod sqlite;
+mod xan;
 
 use tenantbox_command::Command;
 
@@ -14,4 +15,5 @@ pub const COMMANDS: &[Command] = &[
     Command::new("bc", bc::main),
     Command::new("expr", expr::main).failing_with(2),
     Command::new("sqlite3", sqlite::main),
+    Command::new("xan", xan::main),
 ];

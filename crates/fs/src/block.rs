@@ -4,13 +4,15 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use tenantbox_budget::uncharged;
+use tenantbox_budget::{charge, uncharged};
 
 /// Copied on a write only if someone else still holds it.
 pub(crate) type Block = Arc<Vec<u8>>;
 
-/// Hands part of a block to the running call, without a copy.
+/// Hands part of a block to the running call, without a copy. The call pays for it while it holds it, since the
+/// loan keeps the block alive beyond the cache's bound.
 pub(crate) fn lend(block: Block, range: Range<usize>) -> Bytes {
+    charge(range.len() as isize);
     Bytes::from_owner(Loan { block: Some(block), range })
 }
 
@@ -27,7 +29,7 @@ impl AsRef<[u8]> for Loan {
 
 impl Drop for Loan {
     fn drop(&mut self) {
-        // The call did not pay for the block, so it gets no credit for being the last to hold it.
+        charge(-(self.range.len() as isize));
         uncharged(|| self.block = None);
     }
 }

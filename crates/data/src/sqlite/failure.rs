@@ -75,7 +75,7 @@ impl Failure {
 fn code_of(error: &rusqlite::Error) -> u8 {
     match error {
         rusqlite::Error::SqliteFailure(error, _) | rusqlite::Error::SqlInputError { error, .. } => {
-            error.extended_code as u8
+            error.extended_code.get() as u8
         }
         _ => 1,
     }
