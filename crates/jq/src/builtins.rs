@@ -19,7 +19,7 @@ use crate::program::{Node, NodeId};
 use crate::run::{Emit, Filter, Machine};
 use crate::value::Value;
 
-const TABLES: [&[Builtin]; 9] = [
+pub const TABLES: &[&[Builtin]] = &[
     prelude::BUILTINS,
     collections::BUILTINS,
     strings::BUILTINS,
@@ -110,11 +110,11 @@ pub const fn defined(name: &'static str, parameters: &'static [&'static str], bo
     Builtin { name, arity: parameters.len(), implementation: Implementation::Defined { parameters, body } }
 }
 
-pub fn find(name: &str, arity: usize) -> Option<&'static Builtin> {
-    TABLES.iter().find_map(|table| table.iter().find(|builtin| builtin.arity == arity && builtin.name == name))
+pub fn find(tables: &[&'static [Builtin]], name: &str, arity: usize) -> Option<&'static Builtin> {
+    tables.iter().find_map(|table| table.iter().find(|builtin| builtin.arity == arity && builtin.name == name))
 }
 
 fn signatures() -> Value {
-    let listed = TABLES.into_iter().flatten().filter(|builtin| !builtin.name.starts_with('_'));
+    let listed = TABLES.iter().copied().flatten().filter(|builtin| !builtin.name.starts_with('_'));
     listed.map(|builtin| format!("{}/{}", builtin.name, builtin.arity).into()).collect()
 }

@@ -11,7 +11,8 @@ use tenantbox_command::{self as command, Context, Error, Status};
 
 use self::inputs::InputFiles;
 use self::options::Options;
-use crate::compile::Compiler;
+pub use self::options::{define_variable, read_text};
+use crate::compile::{Compiler, Language};
 use crate::exception::{Result, error};
 use crate::json;
 use crate::program::{NodeId, Program};
@@ -38,7 +39,7 @@ pub fn main(context: &mut Context) -> command::Result<Status> {
 
 fn compile(context: &mut Context, options: &Options) -> command::Result<(Program, NodeId)> {
     let (text, directory) = match options.filter {
-        Some(file) if options.is_filter_in_file => (options::read_text(context, file)?, path::dirname(file)),
+        Some(file) if options.is_filter_in_file => (read_text(context, file)?, path::dirname(file)),
         filter => (Text::lossy(filter.unwrap_or(b".")), &b"."[..]),
     };
     let mut compiler = Compiler::new(context.process, &options.search_list);
@@ -47,7 +48,7 @@ fn compile(context: &mut Context, options: &Options) -> command::Result<(Program
     }
     let arguments = [("positional", options.positional.clone().into()), ("named", options.named.clone().into())];
     compiler.define_constant("ARGS".into(), Value::object(arguments));
-    compiler.compile(text.as_str(), directory).or_else(|exception| {
+    compiler.compile(text.as_str(), Language::Jq, directory).or_else(|exception| {
         context.write_stderr(&exception.message()?);
         Err(Error::Exit(COMPILE_FAILURE))
     })

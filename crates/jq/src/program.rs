@@ -21,6 +21,8 @@ pub enum Node {
     Identity,
     Empty,
     Recurse,
+    /// yq's way back up a path.
+    Parent,
     Constant(Value),
     Variable {
         up: u32,
@@ -83,6 +85,8 @@ pub enum Node {
         update: NodeId,
     },
     PathOf(NodeId),
+    /// Runs a filter in such a way that yq's `key`, `path` and `parent` know where their input is.
+    Located(NodeId),
     GetPath(NodeId),
     First(NodeId),
     Limit {
@@ -194,13 +198,15 @@ impl Program {
 
     fn can_be_single(&self, node: &Node) -> bool {
         match node {
-            Node::Identity | Node::Empty | Node::Constant(_) | Node::Variable { .. } => true,
+            Node::Identity | Node::Empty | Node::Parent | Node::Constant(_) | Node::Variable { .. } => true,
             Node::Collect(_) | Node::Update { .. } | Node::First(_) | Node::HigherOrder(..) => true,
             Node::Recurse | Node::Iterate { .. } | Node::Comma(..) | Node::Foreach(..) => false,
             Node::Limit { .. } | Node::Generator(..) => false,
-            Node::Label(inner) | Node::PathOf(inner) | Node::GetPath(inner) | Node::Assign { value: inner, .. } => {
-                self.is_single(*inner)
-            }
+            Node::Label(inner)
+            | Node::Located(inner)
+            | Node::PathOf(inner)
+            | Node::GetPath(inner)
+            | Node::Assign { value: inner, .. } => self.is_single(*inner),
             Node::Index { target: left, key: right, .. }
             | Node::Pipe(left, right)
             | Node::Binary { left, right, .. }

@@ -15,10 +15,12 @@ use std::cell::{Cell, RefCell};
 use tenantbox_command::{Budget, Process, Writer};
 
 pub use self::bindings::Bindings;
+pub use self::place::Trail;
 use crate::builtins::RegexCache;
 use crate::exception::Result;
 use crate::program::{NodeId, Program};
 use crate::value::{Text, Value};
+use crate::yq::Documents;
 
 /// Takes each value that a filter yields, and where it is if the filter runs as a path.
 pub type Emit<'a, P = ()> = &'a mut dyn FnMut(Value, P) -> Result<()>;
@@ -39,6 +41,10 @@ pub struct Machine<'a> {
     /// Where `modulemeta` looks.
     pub search_list: &'a [Text],
     pub regexes: RefCell<RegexCache>,
+    /// What yq reads.
+    pub documents: Option<&'a Documents>,
+    /// Where the value is that was last followed as a path.
+    pub location: RefCell<Option<Trail>>,
     labels_made: Cell<usize>,
 }
 
@@ -53,12 +59,19 @@ impl<'a> Machine<'a> {
             stdout: RefCell::new(Writer::new(process.stream(1), budget)),
             search_list: &[],
             regexes: RefCell::default(),
+            documents: None,
+            location: RefCell::default(),
             labels_made: Cell::new(0),
         }
     }
 
     pub fn start(&self, node: NodeId, input: Value, emit: impl FnMut(Value) -> Result<()>) -> Result<()> {
         self.each_value(node, &Bindings::default(), input, emit)
+    }
+
+    pub fn start_located(&self, node: NodeId, input: Value, emit: Emit<Trail>) -> Result<()> {
+        self.location.take();
+        self.locate(node, &Bindings::default(), input, emit)
     }
 
     /// Flushes stdout first, so that the two keep their order in one file.
@@ -80,6 +93,10 @@ pub struct Filter<'a> {
 impl Filter<'_> {
     pub fn each(self, input: Value, then: impl FnMut(Value) -> Result<()>) -> Result<()> {
         self.machine.each_value(self.node, self.bindings, input, then)
+    }
+
+    pub fn each_located(self, input: Value, emit: Emit<Trail>) -> Result<()> {
+        self.machine.locate(self.node, self.bindings, input, emit)
     }
 
     pub fn collect_into(self, input: Value, items: &mut Vec<Value>) -> Result<()> {

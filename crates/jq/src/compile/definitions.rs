@@ -54,7 +54,7 @@ impl<'s> Parser<'_, '_, 's> {
         let mut sources = Vec::new();
         for parameter in parameters.iter().filter(|parameter| parameter.is_variable && parameter.closure.is_some()) {
             compiler.budget.poll()?;
-            sources.extend(compiler.call(parameter.name, Vec::new())?);
+            sources.extend(compiler.call(parameter.name, Vec::new(), self.source.language)?);
             compiler.scope.bind_variable(parameter.name.into());
         }
         let body = self.query_until(";")?;

@@ -1,5 +1,6 @@
 //! The grammar above terms: pipes, commas, bindings and binary operators.
 
+use super::lexer::Token;
 use super::parser::Parser;
 use super::scope::Meaning;
 use crate::exception::Result;
@@ -30,6 +31,9 @@ fn precedence(mark: &str) -> Option<(u8, Grouping)> {
 
 impl Parser<'_, '_, '_> {
     pub fn query(&mut self) -> Result<NodeId> {
+        if self.is_yq() {
+            return self.yq_query();
+        }
         let stages = self.separated("|", |parser| {
             let parts = parser.separated(",", Self::clause)?;
             Ok(parser.compiler.comma(parts))
@@ -38,7 +42,7 @@ impl Parser<'_, '_, '_> {
     }
 
     /// An expression, or something that defines a name and takes in the rest of the query.
-    fn clause(&mut self) -> Result<NodeId> {
+    pub fn clause(&mut self) -> Result<NodeId> {
         if self.peek_mark() == "def" {
             return self.scoped(|parser| parser.definitions().and_then(|()| parser.query()));
         }
@@ -50,7 +54,11 @@ impl Parser<'_, '_, '_> {
             return Ok(source);
         }
         self.scoped(|parser| {
+            let outside = parser.compiler.scope.mark();
             let pattern = parser.patterns()?;
+            if parser.is_yq() && matches!(parser.peek(), Token::Name("ireduce")) {
+                return parser.yq_reduction(source, pattern, outside);
+            }
             parser.expect("|")?;
             let body = parser.query()?;
             Ok(parser.add(Node::Bind { source, pattern, body }))
@@ -67,7 +75,7 @@ impl Parser<'_, '_, '_> {
     }
 
     pub fn expression(&mut self) -> Result<NodeId> {
-        self.expression_above(0)
+        if self.is_yq() { self.yq_expression(0) } else { self.expression_above(0) }
     }
 
     fn expression_above(&mut self, floor: u8) -> Result<NodeId> {
@@ -86,7 +94,13 @@ impl Parser<'_, '_, '_> {
         Ok(left)
     }
 
-    fn combine(&mut self, mark: &str, left: NodeId, right: NodeId, operator: fn(&str) -> Option<Operator>) -> NodeId {
+    pub fn combine(
+        &mut self,
+        mark: &str,
+        left: NodeId,
+        right: NodeId,
+        operator: fn(&str) -> Option<Operator>,
+    ) -> NodeId {
         let compiler = &mut *self.compiler;
         let node = match (mark, operator(mark)) {
             ("//", _) => Node::Alternative(left, right),

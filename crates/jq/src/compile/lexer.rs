@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use tenantbox_command::Budget;
 
+use super::Language;
 use crate::exception::Result;
 use crate::value::{Value, number};
 
@@ -46,7 +47,7 @@ enum Within {
     Interpolation,
 }
 
-pub fn tokenize<'s>(text: &'s str, budget: &Budget) -> Result<Vec<(Token<'s>, Range<usize>)>> {
+pub fn tokenize<'s>(text: &'s str, language: Language, budget: &Budget) -> Result<Vec<(Token<'s>, Range<usize>)>> {
     let (mut tokens, mut nesting, mut rest) = (Vec::new(), Vec::new(), text);
     loop {
         budget.poll()?;
@@ -57,7 +58,11 @@ pub fn tokenize<'s>(text: &'s str, budget: &Budget) -> Result<Vec<(Token<'s>, Ra
         if rest.is_empty() {
             return Ok(tokens);
         }
-        let (token, length) = if is_in_string { string_token(rest) } else { token(rest) };
+        let (token, length) = match language {
+            _ if is_in_string => string_token(rest),
+            Language::Jq => token(rest),
+            Language::Yq => yq_token(rest),
+        };
         let start = text.len() - rest.len();
         budget.grow(&mut tokens, 1)?;
         tokens.push((follow_nesting(token, &mut nesting), start..start + length));
@@ -117,6 +122,16 @@ fn token(rest: &str) -> (Token<'_>, usize) {
             Some(symbol) => (Token::Symbol(symbol), symbol.len()),
             None => (Token::Invalid, rest.ceil_char_boundary(1)),
         },
+    }
+}
+
+/// yq's keys may be numbers or patterns, and have dashes in them. `...` is `..` with the keys as well.
+fn yq_token(rest: &str) -> (Token<'_>, usize) {
+    let is_in_key = |character: char| character.is_alphanumeric() || "_-*/@$".contains(character);
+    match rest.strip_prefix('.').and_then(|after| after.split(|character| !is_in_key(character)).next()) {
+        _ if rest.starts_with("...") => (Token::Symbol(".."), 3),
+        Some(key) if !key.is_empty() => prefixed(Token::Field, key),
+        _ => token(rest),
     }
 }
 

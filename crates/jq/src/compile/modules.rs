@@ -4,9 +4,9 @@ use bstr::ByteSlice;
 use tenantbox_command::fs::path;
 use tenantbox_command::{Bytes, OpenOptions, Process, Reader};
 
-use super::Compiler;
 use super::parser::{Parser, Source};
 use super::scope::Meaning;
+use super::{Compiler, Language};
 use crate::exception::{Result, error};
 use crate::json;
 use crate::value::{Object, Text, Value};
@@ -129,7 +129,12 @@ impl Compiler<'_> {
             return Err(error(format_args!("circular import of {}\n", file.as_bstr())));
         }
         let text = Text::decode(&self.read(file)?, self.budget)?;
-        let source = Source { name: &file.to_str_lossy(), text: text.as_str(), directory: path::dirname(file) };
+        let source = Source {
+            name: &file.to_str_lossy(),
+            text: text.as_str(),
+            language: Language::Jq,
+            directory: path::dirname(file),
+        };
         self.open_modules.push(file.to_vec());
         let outcome = parse(&mut Parser::new(self, source)?);
         self.open_modules.pop();

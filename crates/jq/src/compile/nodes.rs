@@ -1,10 +1,10 @@
 //! Makes nodes: resolves names, and folds what is constant.
 
-use super::Compiler;
 use super::parser::{Parser, Source};
 use super::scope::{Meaning, Namespace, Scope};
+use super::{Compiler, Language};
 use crate::builtins::{self, Builtin, Function, Implementation};
-use crate::exception::Result;
+use crate::exception::{Result, error};
 use crate::program::{Argument, Node, NodeId, Pattern};
 use crate::value::{Object, Text, Value, arithmetic};
 
@@ -95,7 +95,7 @@ impl Compiler<'_> {
         Some(self.add(node))
     }
 
-    pub fn call(&mut self, name: &str, arguments: Vec<NodeId>) -> Result<Option<NodeId>> {
+    pub fn call(&mut self, name: &str, arguments: Vec<NodeId>, language: Language) -> Result<Option<NodeId>> {
         let node = match self.scope.find(name, Namespace::Functions { arity: arguments.len() }) {
             Some(Meaning::Function { body, depth, parameters }) => {
                 let pass = |(node, parameter): (NodeId, &Option<_>)| {
@@ -107,11 +107,23 @@ impl Compiler<'_> {
             Some(&Meaning::Closure { depth, parameter }) => Node::Closure { up: self.scope.depth - depth, parameter },
             Some(&Meaning::Argument { node, depth }) => return Ok(Some(self.carry(node, depth))),
             _ => {
-                let builtin = builtins::find(name, arguments.len());
+                let builtin = self.find_builtin(name, arguments.len(), language);
                 return builtin.map(|builtin| self.call_builtin(builtin, arguments)).transpose();
             }
         };
         Ok(Some(self.add(node)))
+    }
+
+    /// Calls a builtin that some syntax stands for, whatever the filter has defined.
+    pub fn helper(&mut self, name: &str, arguments: Vec<NodeId>) -> Result<NodeId> {
+        let builtin = self.find_builtin(name, arguments.len(), Language::Yq);
+        self.call_builtin(builtin.ok_or_else(|| error(format_args!("{name} is not defined")))?, arguments)
+    }
+
+    fn find_builtin(&self, name: &str, arity: usize, language: Language) -> Option<&'static Builtin> {
+        let tables = [builtins::TABLES, self.extra_builtins];
+        let [own, other] = if language == Language::Jq { tables } else { [tables[1], tables[0]] };
+        builtins::find(own, name, arity).or_else(|| builtins::find(other, name, arity))
     }
 
     /// Makes a node that was compiled at `depth` run among the bindings that there are now.
@@ -155,7 +167,8 @@ impl Compiler<'_> {
                 }
             }
         }
-        let body = Parser::new(self, Source { name: "<builtin>", text: body, directory: b"" })?.whole_query()?;
+        let body = Parser::new(self, Source { name: "<builtin>", text: body, language: Language::Jq, directory: b"" })?
+            .whole_query()?;
         Ok(self.bind_all(sources, body))
     }
 

@@ -20,6 +20,9 @@ impl Parser<'_, '_, '_> {
     }
 
     fn entry(&mut self) -> Result<[NodeId; 2]> {
+        if self.is_yq() && self.starts_yq_key() {
+            return self.yq_entry();
+        }
         if let &Token::Variable(name) = self.peek() {
             let variable = self.variable()?;
             return Ok(if self.accept(":") {
@@ -39,6 +42,9 @@ impl Parser<'_, '_, '_> {
     }
 
     fn entry_value(&mut self) -> Result<NodeId> {
+        if self.is_yq() {
+            return self.yq_condition();
+        }
         let stages = self.separated("|", Self::expression)?;
         Ok(self.compiler.pipeline(stages))
     }

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::Compiler;
 use super::lexer::{Token, tokenize};
+use super::{Compiler, Language};
 use crate::exception::{Result, error};
 use crate::program::{Node, NodeId};
 
@@ -11,6 +11,7 @@ use crate::program::{Node, NodeId};
 pub struct Source<'s> {
     pub name: &'s str,
     pub text: &'s str,
+    pub language: Language,
     /// What its imports are relative to.
     pub directory: &'s [u8],
 }
@@ -25,14 +26,16 @@ pub struct Parser<'c, 'a, 's> {
 
 impl<'c, 'a, 's> Parser<'c, 'a, 's> {
     pub fn new(compiler: &'c mut Compiler<'a>, source: Source<'s>) -> Result<Self> {
-        Ok(Self { tokens: tokenize(source.text, compiler.budget)?, compiler, source, next: 0 })
+        Ok(Self { tokens: tokenize(source.text, source.language, compiler.budget)?, compiler, source, next: 0 })
     }
 
     pub fn main_program(mut self) -> Result<NodeId> {
         self.header()?;
         self.definitions()?;
         match self.peek() {
-            Token::End if self.next == 0 => Ok(self.add(Node::Identity)),
+            Token::End if self.next == 0 => {
+                Parser::new(self.compiler, Source { text: ".", ..self.source })?.whole_query()
+            }
             Token::End => Err(error("Top-level program not given (try \".\")")),
             _ => self.whole_query(),
         }
@@ -73,6 +76,23 @@ impl<'c, 'a, 's> Parser<'c, 'a, 's> {
         let is_next = self.peek_mark() == mark;
         self.next += usize::from(is_next);
         is_next
+    }
+
+    /// Takes the tokens that touch the last one, as long as they are made of these letters.
+    pub fn attached(&mut self, letters: &str) -> &'s str {
+        let start = self.span_from(0).end;
+        let mut end = start;
+        while let Some((_, span)) = self.tokens.get(self.next)
+            && span.start == end
+            && self.source.text[span.clone()].chars().all(|letter| letters.contains(letter))
+        {
+            (end, self.next) = (span.end, self.next + 1);
+        }
+        &self.source.text[start..end]
+    }
+
+    pub fn is_yq(&self) -> bool {
+        self.source.language == Language::Yq
     }
 
     pub fn expect(&mut self, mark: &str) -> Result<()> {

@@ -2,11 +2,12 @@
 
 use super::lexer::Token;
 use super::parser::Parser;
-use super::scope::Namespace;
+use super::scope::{Mark, Namespace};
+use super::yq::protect_unknown_escapes;
 use crate::builtins::{self, Function};
 use crate::exception::Result;
 use crate::json;
-use crate::program::{Fold, Node, NodeId};
+use crate::program::{Fold, Node, NodeId, Pattern};
 use crate::value::{Text, Value, arithmetic};
 
 impl Parser<'_, '_, '_> {
@@ -63,25 +64,29 @@ impl Parser<'_, '_, '_> {
         if self.peek_mark() == "." && (self.starts_string(1) || matches!(self.peek_at(1), Token::Symbol("["))) {
             self.advance();
             if self.starts_string(0) {
-                return self.string().map(|key| Some(self.index(target, key)));
+                return self.string().and_then(|key| self.index(target, key)).map(Some);
             }
         }
         if let &Token::Field(name) = self.peek() {
             self.advance();
             let key = self.compiler.constant(name);
-            return Ok(Some(self.index(target, key)));
+            return self.index(target, key).map(Some);
         }
         if self.accept("[") { self.subscript(target).map(Some) } else { Ok(None) }
     }
 
-    fn index(&mut self, target: NodeId, key: NodeId) -> NodeId {
+    fn index(&mut self, target: NodeId, key: NodeId) -> Result<NodeId> {
         let is_optional = self.accept("?");
-        self.add(Node::Index { target, key, is_optional })
+        if self.is_yq() {
+            self.yq_index(target, key, is_optional)
+        } else {
+            Ok(self.add(Node::Index { target, key, is_optional }))
+        }
     }
 
     fn subscript(&mut self, target: NodeId) -> Result<NodeId> {
         if self.accept("]") {
-            let is_optional = self.accept("?");
+            let is_optional = self.accept("?") || self.is_yq();
             return Ok(self.add(Node::Iterate { target, is_optional }));
         }
         let has_start = self.peek_mark() != ":";
@@ -93,12 +98,17 @@ impl Parser<'_, '_, '_> {
             key = self.compiler.object(bounds.into());
         }
         self.expect("]")?;
-        Ok(self.index(target, key))
+        self.index(target, key)
     }
 
     fn array(&mut self) -> Result<NodeId> {
         let body = if self.accept("]") { self.add(Node::Empty) } else { self.query_until("]")? };
-        Ok(self.compiler.collect(body))
+        let array = self.compiler.collect(body);
+        if self.is_yq() && self.compiler.constant_of(array).is_none() {
+            self.compiler.helper("_collect", vec![body])
+        } else {
+            Ok(array)
+        }
     }
 
     pub fn variable(&mut self) -> Result<NodeId> {
@@ -118,7 +128,11 @@ impl Parser<'_, '_, '_> {
         let span = self.span();
         let name = self.expect_name()?;
         let mut arguments = Vec::new();
-        if self.accept("(") {
+        if matches!(name, "env" | "strenv")
+            && let Some(variable) = self.yq_variable_name()
+        {
+            arguments.push(variable);
+        } else if self.accept("(") {
             arguments = self.separated(";", Self::query)?;
             self.expect(")")?;
         }
@@ -126,9 +140,10 @@ impl Parser<'_, '_, '_> {
         Ok(match (name, arity) {
             ("null", 0) => self.compiler.constant(Value::Null),
             ("true" | "false", 0) => self.compiler.constant(name == "true"),
-            _ => {
-                self.compiler.call(name, arguments)?.unwrap_or_else(|| self.undefined(&format!("{name}/{arity}"), span))
-            }
+            _ => self
+                .compiler
+                .call(name, arguments, self.source.language)?
+                .unwrap_or_else(|| self.undefined(&format!("{name}/{arity}"), span)),
         })
     }
 
@@ -183,6 +198,11 @@ impl Parser<'_, '_, '_> {
         self.expect("as")?;
         let outside = self.compiler.scope.mark();
         let pattern = self.patterns()?;
+        self.fold_body(source, pattern, outside)
+    }
+
+    /// `(initial; update`. The pattern's variables were defined since `outside`, and only the update sees them.
+    pub fn fold_body(&mut self, source: NodeId, pattern: Pattern, outside: Mark) -> Result<Box<Fold>> {
         self.expect("(")?;
         let variables = self.compiler.scope.leave(outside);
         let initial = self.query_until(";")?;
@@ -201,7 +221,7 @@ impl Parser<'_, '_, '_> {
             self.advance();
             format_name = name;
             if !matches!(self.peek(), Token::StringStart) {
-                return Ok(self.format(name));
+                return self.format(name);
             }
         }
         self.advance();
@@ -212,21 +232,25 @@ impl Parser<'_, '_, '_> {
         Ok(whole.unwrap_or_else(|| self.compiler.constant("")))
     }
 
-    fn format(&mut self, name: &str) -> NodeId {
+    fn format(&mut self, name: &str) -> Result<NodeId> {
         let name = self.compiler.constant(name);
-        self.add(Node::Function(Function::Of1(builtins::format), vec![name]))
+        if self.is_yq() {
+            return self.compiler.helper("format", vec![name]);
+        }
+        Ok(self.add(Node::Function(Function::Of1(builtins::format), vec![name])))
     }
 
     fn string_part(&mut self, format_name: &str) -> Result<Option<NodeId>> {
         let part = match *self.peek() {
             Token::StringEnd => None,
             Token::StringText(raw) => {
-                let text = unescape(raw).map_err(|message| self.fail(message, self.span()))?;
+                let text = if self.is_yq() { unescape(&protect_unknown_escapes(raw)) } else { unescape(raw) };
+                let text = text.map_err(|message| self.fail(message, self.span()))?;
                 Some(self.compiler.constant(text))
             }
             Token::InterpolationStart => {
                 self.advance();
-                let (query, format) = (self.query()?, self.format(format_name));
+                let (query, format) = (self.query()?, self.format(format_name)?);
                 if !matches!(self.peek(), Token::InterpolationEnd) {
                     return Err(self.unexpected("QQSTRING_INTERP_END"));
                 }

@@ -121,7 +121,7 @@ impl Printer<'_> {
             Value::Bool(false) => self.out.extend_from_slice(b"false"),
             Value::Bool(true) => self.out.extend_from_slice(b"true"),
             Value::Number(value) => number::write(*value, self.out),
-            Value::Literal(literal) => self.out.extend_from_slice(literal.canonical.as_bytes()),
+            Value::Literal(literal) => self.out.extend_from_slice(literal.text.as_bytes()),
             Value::String(text) => self.string(text)?,
             Value::Array(items) => self.members(*b"[]", color, items.iter().map(|item| (None, item)), depth)?,
             Value::Object(object) if self.style.sorts_keys => {

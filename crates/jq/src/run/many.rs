@@ -93,6 +93,7 @@ impl Machine<'_> {
         let mut inner;
         loop {
             self.budget.poll()?;
+            self.publish(&place);
             if !P::IS_TRACED && program.is_single(node) {
                 return self.one(node, bindings, input)?.map_or(Ok(()), |value| emit(value, place));
             }
@@ -121,6 +122,7 @@ impl Machine<'_> {
                     inner = callee;
                     (node, bindings) = (*body, &inner);
                 }
+                Node::Located(body) if P::IS_TRACED => node = *body,
                 Node::Closure { up, .. } if let Some(closure) = bindings.closure(*up) => (node, bindings) = closure,
                 _ => return self.branch(node, bindings, input, place, emit),
             }
@@ -139,6 +141,9 @@ impl Machine<'_> {
         match &self.program[node] {
             Node::Identity => emit(input, place),
             Node::Recurse => self.recurse(input, place, emit),
+            Node::Located(body) => self.locate(*body, bindings, input, &mut |value, _| emit(value, place.clone())),
+            Node::Parent if P::IS_TRACED => place.parent().map_or(Ok(()), |(container, place)| emit(container, place)),
+            Node::Parent => self.locate(node, bindings, input, &mut |container, _| emit(container, place.clone())),
             Node::Pipe(left, right) => self.each(*left, bindings, input, place, |value, place| {
                 self.run_here(*right, bindings, value, place, emit)
             }),
@@ -191,7 +196,9 @@ impl Machine<'_> {
             }),
             Node::Reduce(fold) => self.reduce(fold, bindings, input, place, emit),
             Node::Foreach(fold, extract) => self.foreach(fold, *extract, bindings, input, place, emit),
-            _ => self.compute(node, bindings, input, &mut |value, ()| emit(value, place.clone())),
+            _ => self.compute(node, bindings, input, &mut |value, ()| {
+                emit(value, place.clone()).map(|()| self.publish(&place))
+            }),
         }
     }
 
@@ -259,9 +266,41 @@ impl Machine<'_> {
         mut then: impl FnMut(Vec<Value>) -> Result<()>,
     ) -> Result<()> {
         let root = Trail::root(&input);
-        self.each(node, bindings, input, root, |value, trail| {
+        self.each_along(node, bindings, input, root, &mut |value, trail| {
             if trail.holds(&value) { then(trail.keys()) } else { Err(lost_path("with result", &value)) }
         })
+    }
+
+    /// Follows a filter on from the current location.
+    pub(super) fn locate(&self, node: NodeId, bindings: &Bindings, input: Value, emit: Emit<Trail>) -> Result<()> {
+        let start = self.location.borrow().as_ref().map_or(Trail::INFORMAL, Trail::informal);
+        self.each_along(node, bindings, input, start, emit)
+    }
+
+    /// Whatever runs outside the node sees the location as it was.
+    fn each_along(
+        &self,
+        node: NodeId,
+        bindings: &Bindings,
+        input: Value,
+        start: Trail,
+        emit: Emit<Trail>,
+    ) -> Result<()> {
+        let outside = self.location.take();
+        let outcome = self.each(node, bindings, input, start, |value, trail| {
+            self.location.replace(outside.clone());
+            emit(value, trail)
+        });
+        self.location.replace(outside);
+        outcome
+    }
+
+    /// Only yq asks for the location.
+    #[inline]
+    fn publish(&self, place: &impl Place) {
+        if let Some(trail) = place.as_trail().filter(|_| self.documents.is_some()) {
+            self.location.replace(Some(trail.clone()));
+        }
     }
 
     fn step<P: Place>(
@@ -275,24 +314,28 @@ impl Machine<'_> {
             return Err(lost_path(&format!("near attempt to access element {} of", key.excerpt()), container));
         }
         Ok(self.index(container, key, is_optional)?.map(|value| {
-            let place = place.child(|| key.clone(), &value);
+            let place = place.child(container, || key.clone(), &value);
             (value, place)
         }))
     }
 
     fn follow<P: Place>(&self, mut value: Value, mut place: P, keys: &[Value], emit: Emit<P>) -> Result<()> {
         for key in keys {
-            value = path::index(self.budget, &value, key)?;
-            place = place.child(|| key.clone(), &value);
+            let member = path::index(self.budget, &value, key)?;
+            if place.holds(&value) {
+                place = place.child(&value, || key.clone(), &member);
+            }
+            value = member;
         }
         emit(value, place)
     }
 
     /// Hands over the members of a container that nobody else has, so that they too can be changed in place.
     fn iterate<P: Place>(&self, container: Value, place: &P, emit: Emit<P>) -> Result<()> {
+        let traced = if P::IS_TRACED { container.clone() } else { Value::Null };
         let mut visit = |key: &dyn Fn() -> Value, member: Value| {
             self.budget.poll()?;
-            let place = place.child(key, &member);
+            let place = place.child(&traced, key, &member);
             emit(member, place)
         };
         match container {

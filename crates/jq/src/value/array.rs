@@ -2,10 +2,12 @@ use std::ops::{Deref, DerefMut};
 use std::rc::Rc;
 
 use super::{Value, release};
+use crate::yaml::Layout;
 
 #[derive(Clone, Default)]
 pub struct Array {
     items: Vec<Value>,
+    pub layout: Option<Rc<Layout>>,
 }
 
 impl Array {
@@ -20,7 +22,7 @@ impl Array {
 
 impl From<Vec<Value>> for Array {
     fn from(items: Vec<Value>) -> Self {
-        Self { items }
+        Self { items, layout: None }
     }
 }
 

@@ -17,20 +17,20 @@ const LEAST_EXPONENT: i64 = -1_147_483_646;
 
 pub struct Literal {
     pub nearest: f64,
-    /// In the standard form of decimal arithmetic: `1e2` is `1E+2`.
-    pub canonical: Box<str>,
+    /// From JSON, in the standard form of decimal arithmetic: `1e2` is `1E+2`. From YAML, as it was written.
+    pub text: Box<str>,
 }
 
 impl Literal {
     pub fn negated(&self) -> Value {
-        let Some(decimal) = Decimal::parse(&self.canonical) else { return Value::Number(-self.nearest) };
+        let Some(decimal) = Decimal::parse(&self.text) else { return Value::Number(-self.nearest) };
         let is_negative = !decimal.is_negative && !decimal.digits.is_empty();
         Decimal { is_negative, ..decimal }.into_value()
     }
 
     pub fn compare(&self, other: &Self) -> Ordering {
         match self.nearest.partial_cmp(&other.nearest) {
-            Some(Ordering::Equal) | None => (Decimal::parse(&self.canonical).zip(Decimal::parse(&other.canonical)))
+            Some(Ordering::Equal) | None => (Decimal::parse(&self.text).zip(Decimal::parse(&other.text)))
                 .map_or(Ordering::Equal, |(left, right)| left.compare(&right)),
             Some(order) => order,
         }
@@ -113,7 +113,7 @@ impl Decimal {
         }
         self.exponent = self.exponent.clamp(LEAST_EXPONENT, MOST_EXPONENT);
         let canonical = self.canonical();
-        Value::Literal(Rc::new(Literal { nearest: canonical.parse().unwrap_or(f64::NAN), canonical: canonical.into() }))
+        Value::Literal(Rc::new(Literal { nearest: canonical.parse().unwrap_or(f64::NAN), text: canonical.into() }))
     }
 
     fn canonical(&self) -> String {

@@ -1,12 +1,14 @@
 //! Objects, which keep their keys in the order of insertion.
 
 use std::hash::BuildHasher;
+use std::rc::Rc;
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
 use super::path::remove_positions;
 use super::{Text, Value, release};
+use crate::yaml::Layout;
 
 /// Up to this size, looking at each key is faster than building a table.
 const MOST_UNINDEXED: usize = 16;
@@ -15,6 +17,7 @@ const MOST_UNINDEXED: usize = 16;
 pub struct Object {
     entries: Vec<(Text, Value)>,
     index: Option<Box<Index>>,
+    pub layout: Option<Rc<Layout>>,
 }
 
 #[derive(Clone, Default)]
@@ -54,10 +57,6 @@ impl Object {
 
     pub fn entries(&self) -> &[(Text, Value)] {
         &self.entries
-    }
-
-    pub fn into_entries(mut self) -> Vec<(Text, Value)> {
-        std::mem::take(&mut self.entries)
     }
 
     pub fn sorted_entries(&self) -> Vec<&(Text, Value)> {
