@@ -154,7 +154,10 @@ impl<'a> Selector<'a> {
         }
         let place = self.advance(text);
         self.selected += 1;
-        (self.selected_end, self.after_left) = (self.next.offset, self.after_left.max(self.selection.after));
+        self.selected_end = self.next.offset;
+        if !(self.selection.shows_all && self.is_selecting()) {
+            self.after_left = self.selection.after;
+        }
         self.report(text, place, true, sink)
     }
 

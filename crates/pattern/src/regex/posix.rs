@@ -12,6 +12,7 @@ const MOST_REPEATS: usize = 32767;
 const BAD_REPETITION: &str = "Invalid preceding regular expression";
 const BAD_INTERVAL: &str = "Invalid content of \\{\\}";
 const BAD_RANGE: &str = "Invalid range end";
+const UNMATCHED_GROUP: &str = "Unmatched ( or \\(";
 const UNMATCHED_BRACKET: &str = "Unmatched [, [^, [:, [., or [=";
 
 pub(super) fn parse(pattern: &[u8], options: RegexOptions, notes: &mut Notes) -> Result<Node> {
@@ -77,19 +78,35 @@ impl Parser<'_> {
 
     fn branch(&mut self) -> Result<Node> {
         let mut nodes = Vec::new();
-        let mut has_only_anchors = true;
         while !(self.cursor.rest.is_empty() || self.sees(b'|') || self.depth > 0 && self.sees(b')')) {
             let atom = if self.sees_repetition() { self.stray_repetition()? } else { self.atom(nodes.is_empty())? };
             let is_anchor = matches!(atom, Node::Look(_));
-            has_only_anchors &= is_anchor || atom.may_be_empty() && matches!(atom, Node::Literal { .. });
-            let takes_repetition = match self.options.syntax {
-                Syntax::GrepExtended => true,
-                Syntax::GrepBasic => !has_only_anchors,
-                _ => !is_anchor,
-            };
-            nodes.push(if takes_repetition { self.repetitions(atom, has_only_anchors)? } else { atom });
+            let repeats_anything = self.options.syntax == Syntax::GrepExtended;
+            if repeats_anything && (is_anchor || matches!(&atom, Node::Literal { bytes, .. } if bytes.is_empty())) {
+                self.check_repetition_of_nothing(&nodes)?;
+            }
+            nodes.push(if is_anchor && !repeats_anything { atom } else { self.repetitions(atom)? });
         }
         Ok(Node::sequence(nodes))
+    }
+
+    /// `grep -E` lets a repetition follow an anchor or start a branch, but then takes a `)` after it as text.
+    fn check_repetition_of_nothing(&mut self, earlier: &[Node]) -> Result<()> {
+        let rest = self.cursor.rest;
+        let operators = rest.iter().take_while(|byte| b"*+?".contains(byte)).count();
+        if operators > 0 && self.depth > 0 && rest.get(operators) == Some(&b')') {
+            return Err(UNMATCHED_GROUP.into());
+        }
+        if self.is_valid_repetition() && earlier.iter().take(DEEPEST_NESTING).all(|node| matches!(node, Node::Look(_)))
+        {
+            self.notes.warnings.push(match rest[0] {
+                b'*' => "* at start of expression",
+                b'+' => "+ at start of expression",
+                b'?' => "? at start of expression",
+                _ => "{...} at start of expression",
+            });
+        }
+        Ok(())
     }
 
     /// What stands in for the operand that a repetition lacks.
@@ -113,18 +130,8 @@ impl Parser<'_> {
         is_valid
     }
 
-    fn repetitions(&mut self, mut node: Node, lacks_operand: bool) -> Result<Node> {
-        loop {
-            let operator = self.cursor.peek();
-            let Some(repetition) = self.repetition()? else { return Ok(node) };
-            if lacks_operand {
-                self.notes.warnings.push(match operator {
-                    Some(b'*') => "* at start of expression",
-                    Some(b'+') => "+ at start of expression",
-                    Some(b'?') => "? at start of expression",
-                    _ => "{...} at start of expression",
-                });
-            }
+    fn repetitions(&mut self, mut node: Node) -> Result<Node> {
+        while let Some(repetition) = self.repetition()? {
             if self.options.syntax == Syntax::Basic && (self.sees(b'*') || self.sees(b'{')) {
                 return Err(BAD_REPETITION.into());
             }
@@ -133,6 +140,7 @@ impl Parser<'_> {
                 return Err(RegexError::too_big());
             }
         }
+        Ok(node)
     }
 
     fn repetition(&mut self) -> Result<Option<Repetition>> {
@@ -229,7 +237,7 @@ impl Parser<'_> {
         let number = self.notes.groups;
         let body = self.alternation()?;
         if !self.eat(b')') {
-            return Err("Unmatched ( or \\(".into());
+            return Err(UNMATCHED_GROUP.into());
         }
         self.depth -= 1;
         self.closed_groups |= 1 << (number - self.earlier_groups).min(10);

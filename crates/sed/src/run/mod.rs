@@ -61,6 +61,7 @@ impl Space {
     }
 
     fn append_line(&mut self, line: &Self, terminator: u8, budget: &Budget) -> Result<()> {
+        self.is_terminated = line.is_terminated;
         self.append(&[terminator], budget)?;
         self.append(&line.text, budget)
     }

@@ -4,7 +4,7 @@ use tenantbox_command::{Reader, Result, Writer};
 pub(super) struct Output {
     writer: Writer,
     terminator: u8,
-    owes_terminator: bool,
+    pub(super) owes_terminator: bool,
 }
 
 impl Output {

@@ -59,7 +59,9 @@ impl<'a> Editor<'a, '_> {
             RangeEnd::At(Address::Matching(_)) if is_opening => (true, false),
             RangeEnd::At(ref address) => (true, self.is_at(address)?),
             RangeEnd::After(count) => (true, line >= start.saturating_add(count)),
-            RangeEnd::MultipleOf(step) => (true, start.checked_next_multiple_of(step).is_none_or(|end| line >= end)),
+            RangeEnd::MultipleOf(step) => {
+                (true, (start + 1).checked_next_multiple_of(step).is_none_or(|end| line >= end))
+            }
         };
         self.ranges[index] = if is_closing { RangeState::Closed } else { RangeState::Open(start) };
         Ok(is_inside)

@@ -10,7 +10,10 @@ use crate::{Options, cannot_open};
 
 /// Where a `w` writes.
 enum Destination {
-    Stdout,
+    /// It keeps its own account of a missing terminator.
+    Stdout {
+        owes_terminator: bool,
+    },
     Stderr(Output),
     File(Output),
 }
@@ -53,7 +56,7 @@ impl<'a, 'c> Streams<'a, 'c> {
             self.context.budget.poll()?;
             let open = || self.context.open_writer(name, OpenOptions::WRITE).map_err(|errno| cannot_open(name, errno));
             self.destinations.push(match &name[..] {
-                b"/dev/stdout" => Destination::Stdout,
+                b"/dev/stdout" => Destination::Stdout { owes_terminator: false },
                 b"/dev/stderr" => Destination::Stderr(Output::new(open()?, self.options.terminator)),
                 _ => Destination::File(Output::new(open()?, self.options.terminator)),
             });
@@ -68,7 +71,12 @@ impl<'a, 'c> Streams<'a, 'c> {
 
     pub(super) fn write_to(&mut self, destination: usize, text: &[u8], is_terminated: bool) -> Result<()> {
         match &mut self.destinations[destination] {
-            Destination::Stdout => self.stdout.line(text, is_terminated),
+            Destination::Stdout { owes_terminator } => {
+                std::mem::swap(owes_terminator, &mut self.stdout.owes_terminator);
+                let written = self.stdout.line(text, is_terminated);
+                std::mem::swap(owes_terminator, &mut self.stdout.owes_terminator);
+                written
+            }
             Destination::File(output) => output.line(text, is_terminated),
             Destination::Stderr(output) => {
                 self.stdout.flush()?;

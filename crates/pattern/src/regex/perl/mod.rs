@@ -77,9 +77,11 @@ impl Parser<'_> {
         let mut nodes = Vec::new();
         self.skip_what_means_nothing();
         while self.cursor.peek().is_some_and(|byte| self.flags.is_quoting || !matches!(byte, b'|' | b')')) {
+            let is_group = self.cursor.sees("(");
             let atom = if self.flags.is_quoting { self.literal()? } else { self.atom()? };
             self.skip_what_means_nothing();
-            nodes.push(self.repetitions(atom)?);
+            let is_anchor = !is_group && matches!(atom, Node::Look(_) | Node::ResetStart);
+            nodes.push(if is_anchor && self.syntax == Syntax::Perl { atom } else { self.repetitions(atom)? });
         }
         Ok(Node::sequence(nodes))
     }
