@@ -171,7 +171,7 @@ impl<'a> Backtracker<'a> {
                     step = *next;
                     self.enclosed(*enclosure, (here + 1, position))?
                 }
-                Step::StepBack(count) => (0..*count).try_fold(position, |position, _| self.before(position)),
+                Step::Retreat(count) => (0..*count).try_fold(position, |position, _| self.before(position)),
                 Step::SearchStart => (position == self.search_start).then_some(position),
                 Step::NotEmpty => (position != self.storage.slots[0]).then_some(position),
                 Step::Call(group) => self.call(*group, position)?,

@@ -16,6 +16,8 @@ use super::{RegexError, RegexOptions, line_around};
 
 /// The backtracker gets through about this much in the time it takes to build the faster searchers.
 const BYTES_BEFORE_SPEEDING_UP: usize = 8 << 10;
+/// The backtracker can take quadratic time to find no match, which from this length on is worth ruling out first.
+const LONG_TEXT: usize = 1 << 10;
 
 pub(super) struct Engine {
     tree: Node,
@@ -78,14 +80,18 @@ impl Engine {
 
     #[inline]
     fn is_match_from(&self, text: &[u8], from: usize, scratch: &mut Scratch, budget: &Budget) -> Result<bool, Stop> {
-        if scratch.has_seen_enough()
-            && let Some(dfa) = self.dfa.get_or_init(|| Dfa::new(&self.tree, &self.program))
-            && let cache = scratch.dfa_cache.get_or_insert_with(|| Box::new(dfa.new_cache()))
-            && let Some(answer) = dfa.is_match(text, from, cache, budget)?
+        if (scratch.has_seen_enough() || text.len() > LONG_TEXT)
+            && let Some(answer) = self.ask_dfa(text, from, scratch, budget)?
         {
             return Ok(answer);
         }
         Backtracker::new(&self.program, text, &mut scratch.storage, budget).search(from, false)
+    }
+
+    #[inline]
+    fn ask_dfa(&self, text: &[u8], from: usize, scratch: &mut Scratch, budget: &Budget) -> Result<Option<bool>, Stop> {
+        let Some(dfa) = self.dfa.get_or_init(|| Dfa::new(&self.tree, &self.program)) else { return Ok(None) };
+        dfa.is_match(text, from, scratch.dfa_cache.get_or_insert_with(|| Box::new(dfa.new_cache())), budget)
     }
 
     #[inline]
@@ -97,7 +103,11 @@ impl Engine {
         read_slots: impl FnOnce(&[usize]) -> T,
     ) -> Result<Option<T>, Stop> {
         let scratch = &mut *self.scratch.get();
+        let is_first_search = from == 0;
         let Some(from) = self.earliest_start(text, from, scratch) else { return Ok(None) };
+        if is_first_search && text.len() > LONG_TEXT && self.ask_dfa(text, from, scratch, budget)? == Some(false) {
+            return Ok(None);
+        }
         let mut backtracker = Backtracker::new(&self.program, text, &mut scratch.storage, budget);
         Ok(backtracker.search(from, self.program.wants_longest)?.then(|| read_slots(&scratch.storage.slots)))
     }

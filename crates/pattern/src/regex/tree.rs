@@ -29,7 +29,7 @@ pub(super) enum Node {
     /// Matches the body once, and never comes back for another way.
     Enclosed(Enclosure, Box<Node>),
     /// Goes back this many characters, to start a lookbehind.
-    StepBack(usize),
+    Retreat(usize),
     /// Perl's `\G`.
     SearchStart,
     /// Fails where the match started.

@@ -28,7 +28,6 @@ use self::walk::Target;
 use crate::blocks::is_same_file;
 
 const TROUBLE: Status = 2;
-const CURRENT_DIRECTORY: &[u8] = b"";
 const NOTHING_SEARCHED: &str =
     "No files were searched, which means ripgrep probably applied a filter you didn't expect.";
 
@@ -62,8 +61,7 @@ fn run(context: &mut Context) -> Result<Status> {
 }
 
 fn list_files(context: &mut Context, args: &Args, troubles: &mut Troubles) -> Result<bool> {
-    let operands = if args.operands.is_empty() { &[CURRENT_DIRECTORY][..] } else { &args.operands };
-    let targets = walk::targets(context, args, operands, troubles)?;
+    let targets = walk::targets(context, args, troubles)?;
     let terminator = if args.has("-0") { 0 } else { b'\n' };
     for target in if args.has("-q") { &[][..] } else { &targets } {
         context.stdout.write(&target.path)?;
@@ -78,13 +76,14 @@ fn search_files(context: &mut Context, args: &mut Args, troubles: &mut Troubles)
     let regex = patterns::compile(context, args)?;
     let stdin = context.process.stream(0);
     let has_input = (stdin.is_pipe() || stdin.file().is_some()) && !args.values("-f").any(|file| file == b"-");
-    let default: [&[u8]; 1] = [if has_input { b"-" } else { CURRENT_DIRECTORY }];
-    let operands = if args.operands.is_empty() { &default[..] } else { &args.operands };
-    let targets = walk::targets(context, args, operands, troubles)?;
+    if has_input && args.operands.is_empty() {
+        args.operands.push(b"-");
+    }
+    let targets = walk::targets(context, args, troubles)?;
     if targets.is_empty() && args.operands.is_empty() {
         troubles.report(context, NOTHING_SEARCHED);
     }
-    let has_several = operands.len() > 1 || targets.iter().any(|target| !target.is_named);
+    let has_several = args.operands.len() > 1 || targets.iter().any(|target| !target.is_named);
     let mut search = Search {
         matcher: Matcher { regex: &regex, options: &options, budget: context.budget },
         encoding: Encoding::new(args)?,

@@ -14,13 +14,8 @@ pub(super) struct Target {
     pub(super) is_named: bool,
 }
 
-/// An empty operand is the current directory, whose files are named without `./`.
-pub(super) fn targets(
-    context: &mut Context,
-    args: &Args,
-    operands: &[&[u8]],
-    troubles: &mut Troubles,
-) -> Result<Vec<Target>> {
+/// With no operands, they are those under the current directory, whose files are named without `./`.
+pub(super) fn targets(context: &mut Context, args: &Args, troubles: &mut Troubles) -> Result<Vec<Target>> {
     let mut walk = Walk {
         filter: Filter::new(context, args)?,
         follows_symlinks: args.has("-L"),
@@ -31,7 +26,11 @@ pub(super) fn targets(
         context,
         troubles,
     };
-    for operand in operands {
+    if args.operands.is_empty() {
+        let outcome = walk.tree(b"", b".");
+        walk.troubles.absorb(walk.context, b"./", outcome)?;
+    }
+    for operand in &args.operands {
         let outcome = walk.operand(operand);
         walk.troubles.absorb(walk.context, operand, outcome)?;
     }
@@ -81,13 +80,14 @@ struct Walk<'a, 'c> {
 
 impl Walk<'_, '_> {
     fn operand(&mut self, operand: &[u8]) -> Result<()> {
-        let location = if operand.is_empty() { b"." } else { operand };
-        if operand == b"-" || !self.context.files.stat(location)?.is_dir() {
-            return self.add(operand, true);
-        }
+        let is_directory = operand != b"-" && self.context.files.stat(operand)?.is_dir();
+        if is_directory { self.tree(operand, operand) } else { self.add(operand, true) }
+    }
+
+    fn tree(&mut self, shown: &[u8], location: &[u8]) -> Result<()> {
         let absolute = self.context.files.realpath(location)?;
         self.filter.start_at(self.context, &absolute)?;
-        self.directory(operand, &absolute)
+        self.directory(shown, &absolute)
     }
 
     fn add(&mut self, path: &[u8], is_named: bool) -> Result<()> {

@@ -226,7 +226,7 @@ impl Parser<'_> {
 
     fn lookbehind(&mut self, enclosure: Enclosure) -> Result<Node> {
         let utf8 = self.cursor.utf8;
-        let from_behind = |branch| Some(Node::Sequence(vec![Node::StepBack(fixed_length(&branch, utf8)?), branch]));
+        let from_behind = |branch| Some(Node::Sequence(vec![Node::Retreat(fixed_length(&branch, utf8)?), branch]));
         let branches: Option<_> = self.body()?.into_iter().map(from_behind).collect();
         let branches = branches.ok_or("lookbehind assertion is not fixed length")?;
         Ok(Node::Enclosed(enclosure, Box::new(Node::alternation(branches))))

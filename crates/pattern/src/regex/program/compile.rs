@@ -98,7 +98,7 @@ impl Compiler<'_> {
                 Step::BackReference { group: *group, ignore_case: *ignore_case }
             }
             Node::Enclosed(enclosure, body) => return self.enclosed(*enclosure, body),
-            Node::StepBack(count) => Step::StepBack(*count),
+            Node::Retreat(count) => Step::Retreat(*count),
             Node::SearchStart => Step::SearchStart,
             Node::NotEmpty => Step::NotEmpty,
             Node::ResetStart => Step::Save(0),
@@ -113,6 +113,7 @@ impl Compiler<'_> {
     }
 
     fn alternation(&mut self, branches: &[Node]) -> Result {
+        self.spend(branches.len() / 2)?;
         if !self.is_in_trie
             && let Some(trie) = trie::of(branches)
         {

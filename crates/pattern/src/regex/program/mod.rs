@@ -42,7 +42,7 @@ pub(super) enum Step {
         enclosure: Enclosure,
         next: usize,
     },
-    StepBack(usize),
+    Retreat(usize),
     SearchStart,
     NotEmpty,
     Call(usize),

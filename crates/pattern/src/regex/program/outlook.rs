@@ -70,7 +70,7 @@ fn of_step(step: &Step, index: usize, outlooks: &[Outlook]) -> Outlook {
         Step::Save(_) | Step::EndIteration { .. } => next,
         Step::Enclosed { enclosure: Enclosure::Atomic, .. } => Outlook::UNKNOWN,
         Step::Enclosed { next, .. } => on_a_condition(outlooks[*next]),
-        Step::BackReference { .. } | Step::StepBack(_) | Step::Call(_) => Outlook::UNKNOWN,
+        Step::BackReference { .. } | Step::Retreat(_) | Step::Call(_) => Outlook::UNKNOWN,
         Step::Accept => Outlook { bytes: ByteSet::default(), accepts: true },
     }
 }
