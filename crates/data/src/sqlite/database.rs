@@ -1,8 +1,6 @@
 //! A connection that cannot reach the host, and the sandbox's file that it was loaded from.
 
 use std::io::{Read, SeekFrom};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use bstr::ByteSlice;
 use rusqlite::config::DbConfig;
@@ -18,6 +16,8 @@ use super::meter::{self, metered};
 
 /// The header's two bytes that are 2 for a file in WAL mode. A database in memory cannot be in that mode.
 const JOURNAL_KIND: std::ops::Range<usize> = 18..20;
+const HEADER_BYTES: u64 = 100;
+pub const LONGEST_VALUE: i32 = 32 << 20;
 const STEPS_BETWEEN_POLLS: i32 = 200;
 
 const LIMITS: [(Limit, i32); 5] = [
@@ -26,7 +26,7 @@ const LIMITS: [(Limit, i32); 5] = [
     (Limit::SQLITE_LIMIT_EXPR_DEPTH, 400),
     (Limit::SQLITE_LIMIT_TRIGGER_DEPTH, 100),
     // One function call cannot be interrupted, so what it works on is bounded.
-    (Limit::SQLITE_LIMIT_LENGTH, 32 << 20),
+    (Limit::SQLITE_LIMIT_LENGTH, LONGEST_VALUE),
     (Limit::SQLITE_LIMIT_LIKE_PATTERN_LENGTH, 500),
 ];
 
@@ -38,8 +38,6 @@ pub struct Database {
     pub connection: Connection,
     pub budget: Budget,
     pub source: Option<Source>,
-    /// Set by each commit of a write.
-    has_been_written: Arc<AtomicBool>,
 }
 
 pub struct Source {
@@ -48,6 +46,8 @@ pub struct Source {
     stream: Stream,
     /// To notice that someone else has written to it meanwhile.
     changed_at: Timestamp,
+    /// As it was loaded. It has a counter that every write changes.
+    header: Vec<u8>,
     is_in_wal_mode: bool,
 }
 
@@ -59,8 +59,7 @@ impl Database {
         // With this VFS, even a file that SQLite was talked into opening would be in memory.
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let connection = Connection::open_with_flags_and_vfs(":memory:", flags, "memdb")?;
-        let mut database =
-            Self { connection, budget: context.budget.clone(), source: None, has_been_written: Arc::default() };
+        let mut database = Self { connection, budget: context.budget.clone(), source: None };
         database.connection.execute_batch("PRAGMA temp_store = MEMORY; PRAGMA cell_size_check = ON")?;
         if !matches!(path, b"" | b":memory:") {
             database.load(context, path, is_read_only)?;
@@ -77,11 +76,6 @@ impl Database {
         self.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER, false)?;
         // Off, as in the shell that distributions ship.
         self.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_FKEY, false)?;
-        let has_been_written = self.has_been_written.clone();
-        self.connection.commit_hook(Some(move || {
-            has_been_written.store(true, Ordering::Relaxed);
-            false
-        }))?;
         self.connection.progress_handler(STEPS_BETWEEN_POLLS, Some(meter::must_stop))?;
         self.connection.authorizer(Some(authorize))
     }
@@ -92,7 +86,7 @@ impl Database {
         let stream = Stream::from(file);
         let mut reader = Reader::new(stream.clone(), context.budget);
         let mut header = Vec::new();
-        reader.by_ref().take(JOURNAL_KIND.end as u64).read_to_end(&mut header).map_err(Error::from)?;
+        reader.by_ref().take(HEADER_BYTES).read_to_end(&mut header).map_err(Error::from)?;
         let journal_kind = header.get_mut(JOURNAL_KIND).filter(|kind| *kind == [2, 2]);
         let is_in_wal_mode = journal_kind.map(|kind| kind.fill(1)).is_some();
         // SQLite cannot allocate nothing, and a connection starts out empty anyway.
@@ -107,18 +101,23 @@ impl Database {
             self.connection.execute_batch("PRAGMA query_only = ON")?;
         }
         let path = context.files.realpath(path)?;
-        self.source = Some(Source { path, is_writable, stream, changed_at: metadata.changed, is_in_wal_mode });
+        self.source = Some(Source { path, is_writable, stream, changed_at: metadata.changed, header, is_in_wal_mode });
         Ok(())
     }
 
     /// Rolls back what was not committed, and writes the rest to the file in one piece.
     pub fn close(mut self) -> Result<()> {
         let Some(source) = self.source.take().filter(|source| source.is_writable) else { return Ok(()) };
-        let Some(file) = source.stream.file().filter(|_| self.has_been_written.load(Ordering::Relaxed)) else {
-            return Ok(());
-        };
+        let Some(file) = source.stream.file() else { return Ok(()) };
         if !self.connection.is_autocommit() {
             self.connection.execute_batch("ROLLBACK")?;
+        }
+        let is_unchanged = match source.header.as_slice() {
+            [] => self.is_empty()?,
+            header => self.connection.serialize(MAIN_DB)?.starts_with(header),
+        };
+        if is_unchanged {
+            return Ok(());
         }
         if file.metadata()?.changed != source.changed_at {
             return Err(Failure::error("database is locked: another process wrote to it, so nothing was saved"));
@@ -126,9 +125,12 @@ impl Database {
         self.write_to(file, source.is_in_wal_mode)
     }
 
+    fn is_empty(&self) -> Result<bool> {
+        Ok(self.connection.pragma_query_value(None, "page_count", |row| row.get::<_, i64>(0))? == 0)
+    }
+
     pub fn write_to(&mut self, file: &File, is_in_wal_mode: bool) -> Result<()> {
-        let is_empty = self.connection.pragma_query_value(None, "page_count", |row| row.get::<_, i64>(0))? == 0;
-        if is_empty {
+        if self.is_empty()? {
             return Ok(file.set_len(0)?);
         }
         let image = self.connection.serialize(MAIN_DB)?;

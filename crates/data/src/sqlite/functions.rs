@@ -1,11 +1,13 @@
-//! The SQL functions that the usual shell has and the bundled library lacks.
+//! The SQL functions that the usual shell has and the bundled library lacks, and two that it has in a form too slow.
 
+use bstr::ByteSlice;
 use rusqlite::functions::{Context, FunctionFlags};
-use rusqlite::types::{Value, ValueRef};
-use rusqlite::{Connection, Error, Result};
+use rusqlite::types::{Assign, Value, ValueRef};
+use rusqlite::{Connection, Error, Result, ToSql, ffi};
 use tenantbox_format::number::parse_decimal_prefix;
 use tenantbox_pattern::{Regex, RegexOptions, Syntax};
 
+use super::database::LONGEST_VALUE;
 use super::meter::with_budget;
 use super::values::text_of;
 
@@ -71,6 +73,9 @@ pub fn register(connection: &Connection) -> Result<()> {
     connection.create_scalar_function("pi", 0, flags, |_| Ok(std::f64::consts::PI))?;
     let last_regex = std::cell::RefCell::default();
     connection.create_scalar_function("regexp", 2, flags, move |call| matches(call, &mut last_regex.borrow_mut()))?;
+    // SQLite's own take quadratic time, during which they cannot be stopped.
+    connection.create_scalar_function("instr", 2, flags, |call| Ok(position(call)))?;
+    connection.create_scalar_function("replace", 3, flags, replace)?;
     rusqlite::vtab::series::load_module(connection)
 }
 
@@ -97,7 +102,7 @@ fn number(call: &Context, index: usize) -> f64 {
 
 /// `text REGEXP pattern`. `last` spares compiling the same pattern for each row.
 fn matches(call: &Context, last: &mut Option<(Vec<u8>, Regex)>) -> Result<Option<bool>> {
-    if [0, 1].into_iter().any(|index| call.get_raw(index) == ValueRef::Null) {
+    if has_null(call) {
         return Ok(None);
     }
     let (pattern, text) = (text_of(call.get_raw(0)), text_of(call.get_raw(1)));
@@ -112,4 +117,39 @@ fn matches(call: &Context, last: &mut Option<(Vec<u8>, Regex)>) -> Result<Option
     with_budget(|budget| regex.is_match(&text, budget))
         .transpose()
         .map_err(|stop| Error::UserFunctionError(stop.into()))
+}
+
+fn has_null(call: &Context) -> bool {
+    (0..call.len()).any(|index| call.get_raw(index) == ValueRef::Null)
+}
+
+/// Counted from 1, in characters unless both are blobs.
+fn position(call: &Context) -> Option<i64> {
+    let (haystack, needle) = (call.get_raw(0), call.get_raw(1));
+    let (counts_bytes, text) =
+        (matches!((haystack, needle), (ValueRef::Blob(_), ValueRef::Blob(_))), text_of(haystack));
+    let before =
+        text.find(text_of(needle)).map(|start| if counts_bytes { start } else { text[..start].chars().count() });
+    (!has_null(call)).then(|| before.map_or(0, |before| before as i64 + 1))
+}
+
+/// Text that need not be UTF-8.
+struct Text(Vec<u8>);
+
+impl ToSql for Text {
+    fn to_sql(&self, assign: Assign) -> Result<()> {
+        ValueRef::Text(&self.0).to_sql(assign)
+    }
+}
+
+fn replace(call: &mut Context) -> Result<Option<Text>> {
+    if has_null(call) {
+        return Ok(None);
+    }
+    let [text, old, new] = [0, 1, 2].map(|index| text_of(call.get_raw(index)));
+    let count = if old.is_empty() { 0 } else { text.find_iter(&old).count() };
+    if count.saturating_mul(new.len().saturating_sub(old.len())) > LONGEST_VALUE as usize {
+        return Err(Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_TOOBIG), Some("string or blob too big".into())));
+    }
+    Ok(Some(Text(text.replacen(&old, &new, count))))
 }
