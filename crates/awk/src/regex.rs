@@ -11,6 +11,8 @@ use tenantbox_pattern::{self as pattern, Captures, RegexOptions, Syntax};
 use crate::data::{Encoding, Text};
 
 const MOST_CACHED: usize = 512;
+/// What means something after a backslash.
+const KNOWN_ESCAPES: &[u8] = b"{}()|*+?.^$\\[]/-<>`'BywWsSabfnrtvx01234567";
 
 pub struct Regex {
     compiled: pattern::Regex,
@@ -57,13 +59,16 @@ impl Regex {
 
 pub struct RegexCache {
     compiled: HashMap<(Text, bool), Rc<Regex>>,
+    /// The unknown escapes that have been met, and how many of them have been warned of.
+    unknown_escapes: Vec<u8>,
+    warned: usize,
     encoding: Encoding,
     budget: Budget,
 }
 
 impl RegexCache {
     pub fn new(encoding: Encoding, budget: &Budget) -> Self {
-        Self { compiled: HashMap::new(), encoding, budget: budget.clone() }
+        Self { compiled: HashMap::new(), unknown_escapes: Vec::new(), warned: 0, encoding, budget: budget.clone() }
     }
 
     /// Fails with what is wrong, followed by the regex.
@@ -80,7 +85,23 @@ impl RegexCache {
         if self.compiled.len() == MOST_CACHED {
             self.compiled.clear();
         }
+        self.note_unknown_escapes(&key.0);
         self.compiled.insert(key, regex.clone());
         Ok(regex)
+    }
+
+    fn note_unknown_escapes(&mut self, source: &[u8]) {
+        let mut bytes = source.iter();
+        while bytes.any(|&byte| byte == b'\\') {
+            let is_new = |byte: &&u8| !KNOWN_ESCAPES.contains(byte) && !self.unknown_escapes.contains(byte);
+            self.unknown_escapes.extend(bytes.next().filter(is_new));
+        }
+    }
+
+    /// An escape such as `\d` is only its letter, which is rarely what was meant. Each is warned of once.
+    pub fn next_warning(&mut self) -> Option<String> {
+        let letter = char::from(*self.unknown_escapes.get(self.warned)?);
+        self.warned += 1;
+        Some(format!("regexp escape sequence `\\{letter}' is not a known regexp operator"))
     }
 }

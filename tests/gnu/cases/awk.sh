@@ -212,3 +212,9 @@ echo 1,000 | awk '{ gsub(/,/, ""); print ($0 > 200), ($1 > 200) }'
 seq 3 | awk '{ exit } END { while ((getline) > 0) print }'
 ### corners of the grammar
 echo '3 4 5 6 7 8 9' | awk '{ if (1) /4/ && n++; a = 3; print n, $$a++++; print }'; awk 'BEGIN { print (1 < 2 < 3) }'
+### an unknown escape in a regex is warned of once
+echo 'd 1 "' | awk '/\d\d?/ && /\"/ && /\.|\// { print match($0, "\\e|\\\\z") }'
+### a newline where none may be
+awk 'BEGIN {
+  x =
+}'

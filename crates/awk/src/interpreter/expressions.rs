@@ -8,7 +8,8 @@ use std::cmp::Ordering;
 use std::rc::Rc;
 
 use super::Interpreter;
-use crate::data::{Field, Text, Value, parse_number};
+use super::settings::Settings;
+use crate::data::{Field, NumberFormat, Text, Value, parse_number};
 use crate::halt::{Run, fatal};
 use crate::regex::Regex;
 use crate::syntax::tree::{Arithmetic, Comparison, Expr, Place};
@@ -221,11 +222,28 @@ impl Interpreter<'_, '_> {
 
     /// Adds the text of `expr` to the scratch stack.
     pub(super) fn append(&mut self, expr: &Expr) -> Run<()> {
-        match expr {
-            Expr::Text(text) => self.push_text(text),
-            Expr::Concatenate(parts) => self.budget.nest(|| parts.iter().try_for_each(|part| self.append(part))),
-            _ => self.value(expr)?.append_to(&mut self.scratch, &self.settings.conversion_format, self.budget),
-        }
+        self.append_with(expr, |settings| &settings.conversion_format)
+    }
+
+    /// `format` picks how a number is written.
+    #[inline]
+    pub(super) fn append_with(&mut self, expr: &Expr, format: fn(&Settings) -> &NumberFormat) -> Run<()> {
+        let value = match expr {
+            Expr::Text(text) => return self.push_text(text),
+            Expr::Concatenate(parts) => {
+                return self.descend(|this| parts.iter().try_for_each(|part| this.append(part)));
+            }
+            Expr::Read(Place::Field(number)) => match self.field_number(number)? {
+                number @ 1.. if let Field::Unchanged(text) = self.record.field(number)? => {
+                    self.budget.grow(&mut self.scratch, text.len())?;
+                    self.scratch.extend_from_slice(text);
+                    return Ok(());
+                }
+                number => self.read_field(number)?,
+            },
+            _ => self.value(expr)?,
+        };
+        value.append_to(&mut self.scratch, format(&self.settings), self.budget)
     }
 
     #[inline]

@@ -30,12 +30,7 @@ impl Interpreter<'_, '_> {
                 if index > 0 {
                     this.push_text(&this.settings.output_field_separator.clone())?;
                 }
-                match argument {
-                    Expr::Text(_) | Expr::Concatenate(_) => this.append(argument)?,
-                    _ => {
-                        this.value(argument)?.append_to(&mut this.scratch, &this.settings.output_format, this.budget)?
-                    }
-                }
+                this.append_with(argument, |settings| &settings.output_format)?;
             }
             this.push_text(&this.settings.output_record_separator.clone())
         })

@@ -61,10 +61,7 @@ impl Interpreter<'_, '_> {
                 ..=-1.0 => return Err(fatal("NF set to negative value")),
                 count => self.record.set_field_count(count as usize)?,
             },
-            Predefined::Convfmt => {
-                self.whole_record()?;
-                self.settings.conversion_format = NumberFormat(text);
-            }
+            Predefined::Convfmt => self.settings.conversion_format = NumberFormat(text),
             Predefined::Ofs => {
                 self.whole_record()?;
                 self.settings.output_field_separator = text;
@@ -121,19 +118,30 @@ impl Interpreter<'_, '_> {
 
     pub(super) fn compile(&mut self, source: Text) -> Run<Rc<Regex>> {
         let compiled = self.regex_cache.get(source, self.settings.ignore_case);
+        self.warn_of_escapes();
         compiled.map_err(|fault| fatal(format_args!("invalid regexp: {fault}")))
     }
 
+    fn warn_of_escapes(&mut self) {
+        while let Some(warning) = self.regex_cache.next_warning() {
+            self.warn(warning);
+        }
+    }
+
     pub(super) fn compile_literal_regexes(&mut self) -> Run<()> {
+        let running = self.position;
         self.literal_regexes.clear();
         for (source, position) in &self.program.regexes {
             self.budget.poll()?;
+            self.position = Some(*position);
             let regex = self.regex_cache.get(source.clone(), self.settings.ignore_case).map_err(|fault| {
-                self.context.warn(format_args!("{}: error: {fault}", self.program.locate(*position)));
+                self.say(format_args!("error: {fault}"));
                 Error::Exit(1)
             })?;
+            self.warn_of_escapes();
             self.literal_regexes.push(regex);
         }
+        self.position = running;
         Ok(())
     }
 }

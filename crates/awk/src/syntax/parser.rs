@@ -116,8 +116,10 @@ impl<'a, 'c> Compiler<'a, 'c> {
             Rejection::Plain(offset, message) => self.say(source, offset, message),
             Rejection::Syntax(offset, message) => {
                 let (line, indent) = self.program.sources[source].excerpt(offset);
-                self.say(source, offset, line.as_bstr().to_string());
-                self.say(source, offset, format_args!("{indent}^ {message}"));
+                // gawk has counted a newline by the time that it trips over it.
+                let place = offset + usize::from(self.program.sources[source].text.get(offset) == Some(&b'\n'));
+                self.say(source, place, line.as_bstr().to_string());
+                self.say(source, place, format_args!("{indent}^ {message}"));
             }
         }
         Error::Exit(1)
