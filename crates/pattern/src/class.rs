@@ -77,11 +77,10 @@ enum Wide {
     AnyCaseOf(Vec<Wide>),
 }
 
-pub(crate) const WORD_BYTES: ByteSet = ByteSet::of_ranges(b"09AZ__az");
+/// Which wide characters have some property. `None` if none has.
+pub(crate) type WideTest = Option<fn(char) -> bool>;
 
-pub(crate) fn is_wide_word(character: char) -> bool {
-    character.is_alphanumeric()
-}
+pub(crate) const WORD_BYTES: ByteSet = ByteSet::of_ranges(b"09AZ__az");
 
 /// What glibc says of the characters beyond ASCII.
 fn is_wide_space(character: char) -> bool {
@@ -99,10 +98,9 @@ fn is_wide_graphic(character: char) -> bool {
 impl Class {
     /// A class such as the `alpha` of `[[:alpha:]]`. Its wide members count only with `unicode`.
     pub(crate) fn named(name: &[u8], unicode: bool) -> Option<Self> {
-        type WideTest = Option<fn(char) -> bool>;
         let (bounds, test): (&[u8], WideTest) = match name {
-            b"alnum" => (b"09AZaz", Some(is_wide_word)),
-            b"alpha" => (b"AZaz", Some(is_wide_word)),
+            b"alnum" => (b"09AZaz", Some(char::is_alphanumeric)),
+            b"alpha" => (b"AZaz", Some(char::is_alphanumeric)),
             b"ascii" => (b"\0\x7f", None),
             b"blank" => (b"\t\t  ", Some(|wide| is_wide_space(wide) && !is_wide_control(wide))),
             b"cntrl" => (b"\0\x1f\x7f\x7f", Some(is_wide_control)),
@@ -110,15 +108,20 @@ impl Class {
             b"graph" => (b"!~", Some(is_wide_graphic)),
             b"lower" => (b"az", Some(char::is_lowercase)),
             b"print" => (b" ~", Some(|wide| !is_wide_control(wide))),
-            b"punct" => (b"!/:@[`{~", Some(|wide| is_wide_graphic(wide) && !is_wide_word(wide))),
+            b"punct" => (b"!/:@[`{~", Some(|wide| is_wide_graphic(wide) && !wide.is_alphanumeric())),
             b"space" => (b"\t\r  ", Some(is_wide_space)),
             b"upper" => (b"AZ", Some(char::is_uppercase)),
-            b"word" => (b"09AZ__az", Some(is_wide_word)),
+            b"word" => (b"09AZ__az", Some(char::is_alphanumeric)),
             b"xdigit" => (b"09AFaf", None),
             _ => return None,
         };
         let wide = test.filter(|_| unicode).map(Wide::Test).into_iter().collect();
         Some(Self { narrow: ByteSet::of_ranges(bounds), wide })
+    }
+
+    /// What `\w` matches.
+    pub(crate) fn word(wide_words: WideTest) -> Self {
+        Self { narrow: WORD_BYTES, wide: wide_words.map(Wide::Test).into_iter().collect() }
     }
 
     pub(crate) fn from_table(table: ClassUnicode, utf8: bool) -> Self {

@@ -27,7 +27,7 @@ rg -Ul '\}\nend' f; rg -Uv -n '\{\n.*\n\}' f; rg -Un '^end$' f; rg -U --vimgrep 
 
 ### Perl syntax, and errors in patterns
 echo 'id=42 éa aa' > f
-rg -oP '(?<=id=)\d+' f; rg -oP '(a)\1' f; rg -o '\b\w\w\b' f; rg -o '[\w&&[^a-z]]+' f; rg -o '\p{Ll}{2}' f; rg --engine auto -o 'id(?==)' f
+rg -oP '(?<=id=)\d+' f; rg -oP '(a)\1' f; rg -oP '\b\w\w\b' f; printf 'a\314\204b c' | rg -o '\w+'; rg -o '\b\w\w\b' f; rg -o '[\w&&[^a-z]]+' f; rg -o '\p{Ll}{2}' f; rg --engine auto -o 'id(?==)' f
 rg '(' f; echo $?; rg '(?=a)' f; rg '(a)\1' f; rg 'a{' f
 
 ### hidden and ignored files
@@ -46,7 +46,7 @@ rg -t nope hit; rg -g '[' hit; echo '*.ts' > rules; list --ignore-file rules
 
 ### symlinks, and files that cannot be read
 mkdir d; echo a > d/f; ln -s d link; ln -s d/f flink
-rg a; rg -L --sort path a; rg a link; rg a missing d; echo $?; rg --no-messages a missing; echo $?; rg -q a missing d; echo $?
+rg a; rg -L --sort path a; rg a link; rg a missing d; echo $?; rg --no-messages a missing; echo $?; rg -q a missing d; echo $?; rg a ''
 
 ### binary files and encodings
 printf 'a\n\0a\n' > b; printf '\357\273\277a\n' > bom; printf '\377\376a\0\n\0' > wide; printf 'a\351\r\n' > latin

@@ -149,7 +149,7 @@ impl<'a> Backtracker<'a> {
                 Step::One(class) => class.member_length(&text[position..]).map(|length| position + length),
                 Step::Run(run) if self.was_tried(run.memo, position) => None,
                 Step::Run(run) => self.run(run, here, position)?,
-                Step::Look(look) => look.holds(text, position, program.unicode_words).then_some(position),
+                Step::Look(look) => look.holds(text, position, program.wide_words).then_some(position),
                 Step::Fork { memo, .. } if self.was_tried(*memo, position) => None,
                 Step::Fork { preferred, other, .. } => {
                     step = self.fork(*preferred, *other, position)?;

@@ -1,6 +1,6 @@
 //! Conditions on a position, which match no text.
 
-use crate::class::{WORD_BYTES, is_wide_word};
+use crate::class::{WORD_BYTES, WideTest};
 use crate::text::Unit;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,10 +33,10 @@ impl Look {
     }
 
     #[inline]
-    pub(super) fn holds(self, text: &[u8], position: usize, unicode_words: bool) -> bool {
+    pub(super) fn holds(self, text: &[u8], position: usize, wide_words: WideTest) -> bool {
         let (before, after) = text.split_at(position);
-        let word_before = || is_word(Unit::last(before, unicode_words));
-        let word_after = || is_word(Unit::first(after, unicode_words));
+        let word_before = || is_word(Unit::last(before, wide_words.is_some()), wide_words);
+        let word_after = || is_word(Unit::first(after, wide_words.is_some()), wide_words);
         match self {
             Self::TextStart => before.is_empty(),
             Self::TextEnd => after.is_empty(),
@@ -54,10 +54,10 @@ impl Look {
 }
 
 #[inline]
-fn is_word(unit: Option<Unit>) -> bool {
+fn is_word(unit: Option<Unit>, wide_words: WideTest) -> bool {
     match unit {
         Some(Unit::Narrow(byte)) => WORD_BYTES.contains(byte),
-        Some(Unit::Wide(character)) => is_wide_word(character),
+        Some(Unit::Wide(character)) => wide_words.is_some_and(|test| test(character)),
         Some(Unit::Stray(_)) | None => false,
     }
 }

@@ -25,6 +25,7 @@ use tenantbox_budget::{Budget, Stop};
 use self::engine::Engine;
 use self::look::Look;
 use self::tree::{Node, Notes};
+use crate::class::WideTest;
 
 const LONGEST_PATTERN: usize = 256 << 10;
 const LONGEST_PATTERN_LIST: usize = 16 << 20;
@@ -57,6 +58,16 @@ pub enum Syntax {
 }
 
 impl Syntax {
+    /// Which characters beyond ASCII count as part of a word.
+    fn wide_words(self, utf8: bool) -> WideTest {
+        match self {
+            _ if !utf8 => None,
+            Self::Perl => None,
+            Self::Rust | Self::Oniguruma => Some(regex_syntax::is_word_character),
+            _ => Some(char::is_alphanumeric),
+        }
+    }
+
     fn is_like_perl(self) -> bool {
         matches!(self, Self::Perl | Self::Rust | Self::Oniguruma)
     }

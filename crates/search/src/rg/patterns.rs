@@ -34,8 +34,10 @@ pub(super) fn compile(context: &Context, args: &mut Args) -> Result<Regex> {
 
     let engine = options::choice(args, "--engine", &["default", "pcre2", "auto"])?;
     let compile = |syntax| compile_as(syntax, &patterns, args);
+    // ripgrep turns on PCRE2's Unicode classes, which is how Oniguruma's syntax differs from Perl's.
     let perl = || {
-        compile(Syntax::Perl).map_err(|error| Error::failed(format_args!("PCRE2: error compiling pattern: {error}")))
+        compile(Syntax::Oniguruma)
+            .map_err(|error| Error::failed(format_args!("PCRE2: error compiling pattern: {error}")))
     };
     let is_fixed = args.has("-F");
     if !is_fixed && (args.has("-P") || engine == Some("pcre2")) {

@@ -61,7 +61,7 @@ impl Parser<'_> {
         };
         if let Some(members) = self.inner_class()? {
             class.add(members);
-            return if sees_range(self) && !self.is_rust() { Err(BAD_RANGE.into()) } else { Ok(()) };
+            return if sees_range(self) && self.syntax == Syntax::Perl { Err(BAD_RANGE.into()) } else { Ok(()) };
         }
         let first = self.bracket_unit()?;
         let mut last = first;
@@ -118,7 +118,7 @@ impl Parser<'_> {
         let unicode = self.syntax != Syntax::Perl && self.cursor.utf8;
         let class = match letter.to_ascii_lowercase() {
             b'd' => Class::named(b"digit", unicode),
-            b'w' => Class::named(b"word", unicode),
+            b'w' => Some(Class::word(self.syntax.wide_words(self.cursor.utf8))),
             b's' => Class::named(b"space", unicode),
             b'h' => Class::named(b"blank", self.cursor.utf8),
             b'v' if !self.is_rust() => Some(vertical_space()),

@@ -7,8 +7,8 @@ mod trie;
 pub(super) use self::outlook::Outlook;
 use super::look::Look;
 use super::tree::{Enclosure, Node, Notes, Repetition, UNBOUNDED};
-use super::{RegexError, RegexOptions, Syntax};
-use crate::class::Class;
+use super::{RegexError, RegexOptions};
+use crate::class::{Class, WideTest};
 
 /// Each goes on to the next one, unless it names another.
 pub(super) enum Step {
@@ -70,7 +70,7 @@ pub(super) struct Program {
     pub(super) memos: usize,
     pub(super) wants_longest: bool,
     pub(super) utf8: bool,
-    pub(super) unicode_words: bool,
+    pub(super) wide_words: WideTest,
     /// It matches only at the start of the text.
     pub(super) is_anchored: bool,
     /// The step of a `.*` or the like that every match starts with. A failure then rules out all that it covered.
@@ -87,7 +87,7 @@ impl Program {
             memos: 0,
             wants_longest: options.longest || !options.syntax.is_like_perl(),
             utf8: options.utf8,
-            unicode_words: options.utf8 && options.syntax != Syntax::Perl,
+            wide_words: options.syntax.wide_words(options.utf8),
             is_anchored: is_anchored(tree),
             leading_run: None,
         };
