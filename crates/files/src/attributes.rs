@@ -7,6 +7,7 @@ use crate::arguments::parse_number;
 
 /// Space is counted as ext4 would spend it.
 pub const BLOCK_BYTES: u64 = 4096;
+pub const LONGEST_NAME: usize = 255;
 /// A shorter target fits in the inode.
 const SHORTEST_STORED_SYMLINK: u64 = 60;
 const NOBODY_ID: u32 = 65534;

@@ -92,9 +92,16 @@ fn fields(args: &Args) -> Result<Vec<Field>> {
         list if list.is_empty() => return Ok(FIELDS.into()),
         list => list,
     };
-    let unknown = |name| Error::usage(format_args!("option --output: field {} unknown", quote::curly(name)));
-    let find = |name| FIELDS.into_iter().find(|field| field.0.as_bytes() == name).ok_or_else(|| unknown(name));
-    list.split_str(",").map(find).collect()
+    let mut fields = Vec::new();
+    for name in list.split_str(",") {
+        let complaint = |what| Error::usage(format_args!("option --output: field {} {what}", quote::curly(name)));
+        let field = FIELDS.into_iter().find(|field| field.0.as_bytes() == name).ok_or_else(|| complaint("unknown"))?;
+        if fields.contains(&field) {
+            return Err(complaint("used more than once"));
+        }
+        fields.push(field);
+    }
+    Ok(fields)
 }
 
 fn rows(context: &mut Context, args: &Args) -> Result<Vec<Row>> {

@@ -4,6 +4,7 @@ use std::ops::Range;
 use tenantbox_command::fs::{self, path};
 use tenantbox_command::{Args, Context, Env, Errno, Error, Files, OpenOptions, Result, Status, Usage, quote};
 
+use crate::attributes::LONGEST_NAME;
 use crate::report::Explain;
 
 const MOST_ATTEMPTS: usize = 10_000;
@@ -77,7 +78,7 @@ fn template(args: &Args, env: &Env) -> Result<(Vec<u8>, Range<usize>)> {
     let (stem, own_suffix) = given.split_at(memchr::memrchr(b'X', given).map_or(given.len(), |last| last + 1));
     let suffix = args.value("--suffix").unwrap_or(own_suffix);
     let name = [stem, suffix].concat();
-    let blanks = stem.iter().rev().take_while(|&&byte| byte == b'X').count();
+    let blanks = stem.iter().rev().take(LONGEST_NAME).take_while(|&&byte| byte == b'X').count();
     let directory = directory(args, env);
     if suffix.contains(&b'/') {
         return invalid("invalid suffix ", suffix, ", contains directory separator");

@@ -4,7 +4,9 @@ use tenantbox_command::{Context, Error, Result, Status, Usage, quote};
 use tenantbox_format::number::{Directive, Spec};
 
 use crate::arguments::require_operand;
-use crate::attributes::{BLOCK_BYTES, allocated_bytes, device_numbers, kind_name, mode_letters, owner_name};
+use crate::attributes::{
+    BLOCK_BYTES, LONGEST_NAME, allocated_bytes, device_numbers, kind_name, mode_letters, owner_name,
+};
 use crate::clock::{Clock, FULL_ISO, NANOSECONDS};
 use crate::df::{MOST_INODES, file_system_type};
 use crate::escape;
@@ -224,7 +226,7 @@ fn file_system_value(letters: &[u8], path: &[u8], usage: &fs::Usage) -> Value {
         b"c" => decimal(MOST_INODES),
         b"d" => decimal(MOST_INODES.saturating_sub(usage.inodes)),
         b"i" | b"t" => decimal(0),
-        b"l" => decimal(255),
+        b"l" => decimal(LONGEST_NAME as u64),
         b"n" => Value::Text(path.into()),
         b"s" | b"S" => decimal(BLOCK_BYTES),
         b"T" => Value::Text(file_system_type(usage).into()),

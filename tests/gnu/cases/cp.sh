@@ -67,3 +67,5 @@ echo a > a; install -v a b; install -m 600 -v a b; install -Dv -m u=rw,g=r a x/y
 stat -c '%n %a' b x x/y/z p p/q t/u/a; install a; install x b; install a a; install -m 9 a b; install -o root a c; install -o nope a c; install a b c; install -t nope a; install /dev/null e; wc -c e
 ### a backup of the file itself
 echo a > a; cp -fbv a a; cp -f --backup=numbered a a; cat a*
+### an archive copy spares the other names of its destination
+echo new > new; echo old > a; ln a snapshot; cp -a new a; cat a snapshot; ln -f snapshot b; cp new b; cat snapshot

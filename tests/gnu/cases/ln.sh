@@ -26,3 +26,5 @@ mkdir -p a/b c; realpath --relative-to=a/b c a a/b .; realpath --relative-base=a
 basename a/b.txt .txt; basename a/b/ ; basename /; basename //; basename ''; basename .txt .txt; basename -a a/b c/d; basename -s .c a.c b.h; basename -z a | od -c; basename -- -x; basename a -x; basename; basename a b c
 ### dirname
 dirname a/b a a/ /a / // '' a//b// ./a; dirname -z a/b | od -c; dirname
+### a file is not replaced by a link to itself
+echo a > f; ln f hard; ln -s f l; ln -sfr l f 2>/dev/null; echo $?; cat f

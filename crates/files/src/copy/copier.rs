@@ -176,7 +176,9 @@ impl Copier {
             backup = self.overwrite.back_up(files, source, copy, "copied")?;
             let is_link = matches!(self.options.method, Method::HardLink | Method::Symlink);
             let insists = self.options.forces || self.options.removes_destination;
-            if backup.is_none() && replaces_name && (insists || !is_link) {
+            // Writing to a file with other names would change them too.
+            let is_shared = self.options.preserve.links && old.metadata.links > 1;
+            if backup.is_none() && (replaces_name || is_shared) && (insists || !is_link) {
                 self.remove_old(context, copy)?;
             }
         }
@@ -233,9 +235,7 @@ impl Copier {
         match (self.options.method, source.metadata.kind) {
             (Method::Symlink, _) => return symlink_to(files, source.path, copy),
             (Method::HardLink, FileKind::Symlink) => return hard_link(files, source.path, copy),
-            (Method::HardLink, _) => {
-                return hard_link(files, &follow_last(files, source.path)?, copy);
-            }
+            (Method::HardLink, _) => return hard_link(files, &follow_last(files, source.path)?, copy),
             (_, FileKind::Symlink) => {
                 let target = files.read_link(source.path).explain("cannot read symbolic link", source.path)?;
                 files.symlink(&target, copy).explain("cannot create symbolic link", copy)?;

@@ -144,7 +144,7 @@ impl Linker<'_> {
         }
         let is_target = files.stat(target).is_ok_and(|target| target.is_same_file(&old));
         let is_kept = self.backup.is_some() && self.args.has("-s");
-        if is_target && !is_kept && (old.links == 1 || is_same_entry(files, target, new)) {
+        if is_target && !is_kept && files.realpath(target).is_ok_and(|real| is_same_entry(files, &real, new)) {
             return Err(same_file(target, new));
         }
         if self.args.last_of(&["-f", "-i"]) == Some("-i") {

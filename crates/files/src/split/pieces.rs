@@ -5,12 +5,11 @@ use tenantbox_command::fs::Metadata;
 use tenantbox_command::{Args, Context, Error, OpenOptions, Result, Status, Stream, Writer, quote};
 
 use crate::arguments::parse_number;
+use crate::attributes::LONGEST_NAME;
 use crate::report::Explain;
 
 const LETTERS: &[u8] = b"abcdefghijklmnopqrstuvwxyz";
 const DIGITS: &[u8] = b"0123456789abcdef";
-/// No file name is longer.
-const LONGEST_SUFFIX: usize = 255;
 
 /// `xaa`, `xab` and so on.
 struct Names {
@@ -79,7 +78,7 @@ fn suffix_length(args: &Args) -> Result<Option<usize>> {
     let Some(text) = args.value("-a") else { return Ok(None) };
     match parse_number(text) {
         Some(0) => Ok(None),
-        Some(length @ ..=LONGEST_SUFFIX) => Ok(Some(length)),
+        Some(length @ ..=LONGEST_NAME) => Ok(Some(length)),
         _ => Err(Error::failed(format_args!("invalid suffix length: {}", quote::curly(text)))),
     }
 }

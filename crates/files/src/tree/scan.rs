@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 use tenantbox_command::fs::{self, Metadata, path};
 use tenantbox_command::{Args, Context, Error, OpenOptions, Result};
 use tenantbox_format::version;
-use tenantbox_pattern::{Glob, GlobOptions};
+use tenantbox_pattern::{Glob, GlobOptions, IgnoreRules};
 
 use crate::arguments::{glob, parse_number};
 
@@ -32,13 +32,10 @@ impl Node {
     }
 }
 
-/// One alternative of `-P` or `-I`, or one line of a `.gitignore`.
+/// One alternative of `-P` or `-I`.
 struct Rule {
     glob: Glob,
     only_directories: bool,
-    is_negated: bool,
-    /// The length of the directory's path, if the glob is for the path below it and not for a name.
-    anchor: Option<usize>,
 }
 
 pub struct Scanner<'a> {
@@ -47,9 +44,13 @@ pub struct Scanner<'a> {
     most_depth: usize,
     most_entries: usize,
     order: &'static str,
+    is_reversed: bool,
+    /// Whether directories come first, if kinds are kept apart at all.
+    directories_first: Option<bool>,
     wanted: Vec<Rule>,
     ignored: Vec<Rule>,
-    git_rules: Vec<Rule>,
+    /// For each open directory with a `.gitignore`, with where the paths below that directory start.
+    git_rules: Vec<(usize, IgnoreRules)>,
     entered: HashSet<(u64, u64)>,
     pub nodes: Vec<Node>,
     pub has_failed: bool,
@@ -62,8 +63,6 @@ impl<'a> Scanner<'a> {
         let rule = |pattern: &[u8]| Rule {
             glob: glob(context.env, path::trim_trailing_slashes(pattern), options),
             only_directories: pattern.ends_with(b"/"),
-            is_negated: false,
-            anchor: None,
         };
         let rules = |option| args.values(option).flat_map(|list| list.split_str("|")).map(rule).collect();
         Ok(Self {
@@ -72,6 +71,8 @@ impl<'a> Scanner<'a> {
             most_depth: most_depth.ok_or_else(|| Error::failed("Invalid level, must be greater than 0."))?,
             most_entries: args.value("--filelimit").and_then(parse_number).filter(|&it| it > 0).unwrap_or(usize::MAX),
             order: order(args)?,
+            is_reversed: args.has("-r"),
+            directories_first: args.last_of(&["--dirsfirst", "--filesfirst"]).map(|option| option == "--dirsfirst"),
             wanted: rules("-P"),
             ignored: rules("-I"),
             git_rules: Vec::new(),
@@ -121,7 +122,7 @@ impl<'a> Scanner<'a> {
             directory.note = Some(format!("{} entries exceeds filelimit, not opening dir", children.len()));
         }
         for mut child in children.into_iter().filter(|_| directory.note.is_none()) {
-            let matches = self.args.has("--matchdirs") && self.decides(&self.wanted, &child)?;
+            let matches = self.args.has("--matchdirs") && self.matches_any(&self.wanted, &child)?;
             if child.is_dir() && depth + 1 < self.most_depth && self.may_enter(&mut child, directory.followed) {
                 self.context.budget.nest(|| self.fill(&mut child, depth + 1, matches))?;
             }
@@ -144,9 +145,9 @@ impl<'a> Scanner<'a> {
             let node = self.look_at(path::join(directory, &entry.name));
             let is_opened = node.is_dir() && (node.target.is_none() || self.args.has("-l"));
             if (node.is_dir() || shows_files)
-                && (is_opened || wants_all || self.decides(&self.wanted, &node)?)
-                && !self.decides(&self.ignored, &node)?
-                && !self.decides(&self.git_rules, &node)?
+                && (is_opened || wants_all || self.matches_any(&self.wanted, &node)?)
+                && !self.matches_any(&self.ignored, &node)?
+                && !self.is_ignored_by_git(&node)?
             {
                 self.context.budget.grow(&mut children, 1)?;
                 children.push(node);
@@ -166,35 +167,35 @@ impl<'a> Scanner<'a> {
         metadata.device == parent.device || !self.args.has("-x")
     }
 
-    /// Whether the last rule that matches is not negated.
-    fn decides(&self, rules: &[Rule], node: &Node) -> Result<bool> {
-        for rule in rules.iter().rev().filter(|rule| node.is_dir() || !rule.only_directories) {
-            let text = rule.anchor.map_or(path::basename(&node.path), |length| &node.path[length..]);
-            if rule.glob.matches(text, self.context.budget)? {
-                return Ok(!rule.is_negated);
+    fn matches_any(&self, rules: &[Rule], node: &Node) -> Result<bool> {
+        for rule in rules.iter().filter(|rule| node.is_dir() || !rule.only_directories) {
+            if rule.glob.matches(path::basename(&node.path), self.context.budget)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn is_ignored_by_git(&self, node: &Node) -> Result<bool> {
+        for (start, rules) in self.git_rules.iter().rev() {
+            if let Some(is_ignored) = rules.verdict(&node.path[*start..], node.is_dir(), self.context.budget)? {
+                return Ok(is_ignored);
             }
         }
         Ok(false)
     }
 
     fn read_git_rules(&mut self, directory: &[u8]) -> Result<()> {
-        let file = path::join(directory, b".gitignore");
-        let Ok(mut reader) = self.context.open_reader(&file, OpenOptions::READ_IN_WALK) else { return Ok(()) };
-        while let Some(line) = reader.line(b'\n').or_else(|error| error.errno().map(|_| None))? {
-            let line = line.trim_ascii_end();
-            let pattern = path::trim_trailing_slashes(line.strip_prefix(b"!").unwrap_or(line));
-            let pattern = pattern.strip_prefix(b"**/").filter(|name| !name.contains(&b'/')).unwrap_or(pattern);
-            let options = GlobOptions { pathname: !pattern.contains_str("**"), ..GlobOptions::default() };
-            if !line.is_empty() && !line.starts_with(b"#") {
-                self.git_rules.push(Rule {
-                    glob: glob(self.context.env, &pattern.trim_start_with(|it| it == '/').replace("**/", "*"), options),
-                    only_directories: line.ends_with(b"/"),
-                    is_negated: line.starts_with(b"!"),
-                    anchor: pattern.contains(&b'/').then_some(file.len() - ".gitignore".len()),
-                });
+        const NAME: &[u8] = b".gitignore";
+        let file = path::join(directory, NAME);
+        let opened = self.context.open_reader(&file, OpenOptions::READ_IN_WALK).map_err(Error::from);
+        match opened.and_then(|mut reader| reader.read_to_end()) {
+            Ok(content) => {
+                self.git_rules.push((file.len() - NAME.len(), IgnoreRules::from_file(&content, self.context.budget)?));
+                Ok(())
             }
+            Err(error) => error.errno().map(drop),
         }
-        Ok(())
     }
 
     fn compare(&self, left: &Node, right: &Node) -> Ordering {
@@ -208,12 +209,8 @@ impl<'a> Scanner<'a> {
             _ => Ordering::Equal,
         };
         let ordering = ordering.then_with(|| left.path.cmp(&right.path));
-        let group = match self.args.last_of(&["--dirsfirst", "--filesfirst"]) {
-            Some("--dirsfirst") => right.is_dir().cmp(&left.is_dir()),
-            Some(_) => left.is_dir().cmp(&right.is_dir()),
-            None => Ordering::Equal,
-        };
-        group.then(if self.args.has("-r") { ordering.reverse() } else { ordering })
+        let group = |node: &Node| self.directories_first.map(|first| node.is_dir() != first);
+        group(left).cmp(&group(right)).then(if self.is_reversed { ordering.reverse() } else { ordering })
     }
 }
 
