@@ -33,7 +33,8 @@ struct Access {
 }
 
 impl Files {
-    /// Starts in `/workspace` with a umask of 022. The host's own access has no guard.
+    /// Starts in `/workspace` with a umask of 022. Without a guard it is the host's own access, which no
+    /// permission bits stop.
     pub fn new(mounts: &Mounts, call: &Call, guard: Option<Rc<dyn Guard>>) -> Self {
         let access = Rc::new(Access { mounts: mounts.clone(), call: call.clone(), guard });
         Self { access, cwd: Rc::new(WorkingDirectory::workspace()), umask: 0o022 }
@@ -71,7 +72,7 @@ impl Files {
 
     /// In byte order of the names, without `.` and `..`.
     pub fn read_dir(&self, path: &[u8]) -> Result<Vec<DirEntry>> {
-        let view = &mut self.access.mounts.view();
+        let view = &mut self.view();
         let entries = uncharged(|| {
             view.trim();
             let place = self.resolve(view, path, Follow::Always)?.existing()?;
@@ -113,7 +114,7 @@ impl Files {
         self.with_existing(path, follow, |view, target, place| {
             if view.node(place)?.owner != USER_ID {
                 // Whoever may write to a file may touch it, as in `touch /dev/null`, but not choose its times.
-                return view.node(place)?.require(WRITE);
+                return view.require(place, WRITE);
             }
             let node = self.change_attributes(view, target, place)?;
             node.accessed = accessed.unwrap_or(node.accessed);
@@ -149,10 +150,14 @@ impl Files {
         self.access.guard.as_ref().map_or(Protection::Exempt, |guard| guard.protection(path))
     }
 
+    fn view(&self) -> View<'_> {
+        self.access.mounts.view(self.access.guard.is_none())
+    }
+
     /// The trees' memory has bounds of its own, so the call does not pay for it.
     fn with_view<T>(&self, work: impl FnOnce(&mut View) -> Result<T>) -> Result<T> {
         uncharged(|| {
-            let view = &mut self.access.mounts.view();
+            let view = &mut self.view();
             view.trim();
             work(view)
         })
@@ -178,7 +183,7 @@ impl Files {
 }
 
 fn require_directory(view: &mut View, place: Place, access: u32) -> Result<()> {
-    if place.is_dir() { view.node(place)?.require(access) } else { Err(Errno::NotDirectory) }
+    if place.is_dir() { view.require(place, access) } else { Err(Errno::NotDirectory) }
 }
 
 /// Moves bytes that were allocated uncharged onto the call's account, which is credited when they are freed.

@@ -67,9 +67,13 @@ impl Metadata {
 
     /// Whether the sandbox's user has all of `access`: 4 to read, 2 to write, 1 to execute.
     pub fn permits(&self, access: u32) -> bool {
-        let granted = if self.owner == USER_ID { self.mode >> 6 } else { self.mode };
-        granted & access == access
+        permits(self.owner, self.mode, access)
     }
+}
+
+pub(crate) fn permits(owner: u32, mode: u32, access: u32) -> bool {
+    let granted = if owner == USER_ID { mode >> 6 } else { mode };
+    granted & access == access
 }
 
 #[derive(Clone, Debug)]

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use crate::node::{Entry, Node, NodeId, ROOT};
 use crate::tree::{Backing, Tree};
-use crate::{FileKind, Metadata, Programs, Result, Usage, Volume, lock, system};
+use crate::{Errno, FileKind, Metadata, Programs, Result, Usage, Volume, lock, system};
 
 pub(crate) const WORKSPACE_PATH: &str = "/workspace";
 
@@ -69,8 +69,8 @@ impl Mounts {
     }
 
     /// A path can lead from either tree into the other, so both are locked, and always in this order.
-    pub(crate) fn view(&self) -> View<'_> {
-        View { scratch: self.lock(Mount::Scratch), volume: self.lock(Mount::Volume) }
+    pub(crate) fn view(&self, ignores_modes: bool) -> View<'_> {
+        View { scratch: self.lock(Mount::Scratch), volume: self.lock(Mount::Volume), ignores_modes }
     }
 
     pub(crate) fn lock(&self, mount: Mount) -> MutexGuard<'_, Tree> {
@@ -102,6 +102,7 @@ impl Mounts {
 pub(crate) struct View<'a> {
     scratch: MutexGuard<'a, Tree>,
     volume: MutexGuard<'a, Tree>,
+    ignores_modes: bool,
 }
 
 impl View<'_> {
@@ -127,6 +128,10 @@ impl View<'_> {
 
     pub fn metadata(&mut self, place: Place) -> Result<Metadata> {
         Ok(self.node(place)?.metadata(place.mount as u64, place.id))
+    }
+
+    pub fn require(&mut self, place: Place, access: u32) -> Result<()> {
+        if self.ignores_modes || self.node(place)?.permits(access) { Ok(()) } else { Err(Errno::PermissionDenied) }
     }
 
     pub fn child(&mut self, directory: Place, name: &[u8]) -> Result<Option<Place>> {

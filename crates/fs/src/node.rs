@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::content::Content;
-use crate::{Device, Errno, FileKind, Metadata, Result, Timestamp, USER_ID};
+use crate::{Device, Errno, FileKind, Metadata, Result, Timestamp, USER_ID, metadata};
 
 /// An inode number. A tree never gives one out twice.
 pub(crate) type NodeId = i64;
@@ -142,9 +142,8 @@ impl Node {
         self.links == 0 && self.open_handles == 0
     }
 
-    pub fn require(&self, access: u32) -> Result<()> {
-        let granted = if self.owner == USER_ID { self.mode >> 6 } else { self.mode };
-        if granted & access == access { Ok(()) } else { Err(Errno::PermissionDenied) }
+    pub fn permits(&self, access: u32) -> bool {
+        metadata::permits(self.owner, self.mode, access)
     }
 
     pub fn touch(&mut self) {

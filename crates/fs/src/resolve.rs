@@ -126,7 +126,7 @@ impl Target {
         if !self.parent.is_dir() {
             return Err(Errno::NotDirectory);
         }
-        view.node(self.parent)?.require(SEARCH)?;
+        view.require(self.parent, SEARCH)?;
         match name {
             b"." => self.ending = Ending::Dot,
             b".." => {

@@ -56,7 +56,7 @@ impl Files {
             if place.is_dir() || view.node(place)?.owner != USER_ID {
                 return Err(Errno::NotPermitted);
             }
-            view.node(new.parent)?.require(WRITE)?;
+            view.require(new.parent, WRITE)?;
             view.tree(place.mount).link(new.link(), place.entry(), self.access.mounts.quota(place.mount))?;
             // What is later written under a protected name must not be readable under the other.
             if [existing, &new].iter().any(|target| self.protection(target.path()) == Protection::Protected) {
@@ -76,7 +76,7 @@ impl Files {
                 Ending::DotDot => return Err(Errno::NotEmpty),
                 Ending::Root => return Err(Errno::Busy),
             };
-            view.node(target.parent)?.require(WRITE)?;
+            view.require(target.parent, WRITE)?;
             if view.node(place)?.directory()?.count > 0 {
                 return Err(Errno::NotEmpty);
             }
@@ -87,7 +87,7 @@ impl Files {
     pub fn unlink(&self, path: &[u8]) -> Result<()> {
         self.with_existing(path, Follow::Never, |view, target, place| {
             if target.ending == Ending::Name && !target.has_trailing_slash {
-                view.node(target.parent)?.require(WRITE)?;
+                view.require(target.parent, WRITE)?;
             }
             if place.is_dir() { Err(Errno::IsDirectory) } else { self.remove(view, target, place) }
         })
@@ -104,7 +104,7 @@ impl Files {
     }
 
     pub(super) fn create(&self, view: &mut View, target: &Target, node: Node) -> Result<Place> {
-        view.node(target.parent)?.require(WRITE)?;
+        view.require(target.parent, WRITE)?;
         let (mount, kind) = (target.parent.mount, node.kind());
         let id = view.tree(mount).create(target.link(), node, self.access.mounts.quota(mount))?;
         let place = Place { mount, id, kind };

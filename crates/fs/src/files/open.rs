@@ -57,11 +57,10 @@ impl Files {
         if place.is_dir() && (options.write || options.create) {
             return Err(Errno::IsDirectory);
         }
-        let node = view.node(place)?;
         if place.kind == FileKind::File {
-            self.check_read(target, node.is_protected, options)?;
+            self.check_read(target, view.node(place)?.is_protected, options)?;
         }
-        node.require(if options.read { READ } else { 0 } | if options.write { WRITE } else { 0 })?;
+        view.require(place, if options.read { READ } else { 0 } | if options.write { WRITE } else { 0 })?;
         if place.kind == FileKind::File && options.write && options.truncate {
             view.tree(place.mount).set_size(place.id, 0)?;
             self.access.call.note(place, target.path(), ChangeKind::Modified);

@@ -75,8 +75,8 @@ fn check_paths(from: &Target, to: &Target) -> Result<Place> {
 }
 
 fn check_nodes(view: &mut View, from: &Target, moved: Place, to: &Target) -> Result<()> {
-    view.node(from.parent)?.require(WRITE)?;
-    view.node(to.parent)?.require(WRITE)?;
+    view.require(from.parent, WRITE)?;
+    view.require(to.parent, WRITE)?;
     match to.found.map(Place::is_dir) {
         Some(false) if moved.is_dir() => return Err(Errno::NotDirectory),
         Some(true) if !moved.is_dir() => return Err(Errno::IsDirectory),
@@ -84,7 +84,7 @@ fn check_nodes(view: &mut View, from: &Target, moved: Place, to: &Target) -> Res
     }
     if moved.is_dir() && from.parent != to.parent {
         // Its `..` changes.
-        view.node(moved)?.require(WRITE)?;
+        view.require(moved, WRITE)?;
     }
     match to.found {
         Some(replaced) if replaced.is_dir() && view.node(replaced)?.directory()?.count > 0 => Err(Errno::NotEmpty),

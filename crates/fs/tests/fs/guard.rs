@@ -1,37 +1,9 @@
-use std::cell::RefCell;
 use std::rc::Rc;
 
 use tenantbox_fs::Errno::PermissionDenied;
-use tenantbox_fs::{Guard, OpenOptions, Protection, Result, TreeChange, Volume};
+use tenantbox_fs::{OpenOptions, TreeChange, Volume};
 
-use crate::support::{Folder, ROOMY, Session};
-
-/// Refuses all that it is asked, and keeps the paths.
-#[derive(Default)]
-struct Recorder(RefCell<Vec<String>>);
-
-impl Guard for Recorder {
-    fn protection(&self, path: &[u8]) -> Protection {
-        match path {
-            b"/workspace/exempt" => Protection::Exempt,
-            _ if path.ends_with(b"/.aws/credentials") => Protection::Protected,
-            _ => Protection::Unlisted,
-        }
-    }
-
-    fn block_read(&self, path: &[u8]) {
-        self.0.borrow_mut().push(String::from_utf8_lossy(path).into());
-    }
-
-    fn check_device_write(&self, path: &[u8]) -> Result<()> {
-        self.block_read(path);
-        Err(PermissionDenied)
-    }
-
-    fn check_tree_change(&self, path: &[u8], _: TreeChange) -> Result<()> {
-        self.check_device_write(path)
-    }
-}
+use crate::support::{Folder, ROOMY, Recorder, Session};
 
 fn guarded(volume: Volume) -> (Session, Rc<Recorder>) {
     let guard = Rc::new(Recorder::default());
@@ -64,7 +36,7 @@ fn protection_outlasts_new_names_and_restarts() {
     let (session, _) = guarded(folder.open());
     for path in ["linked", "renamed", "parent/credentials"] {
         assert_eq!(session.read(path), Err(PermissionDenied), "{path}");
-        assert_eq!(Session::on(session.volume.clone()).read(path).unwrap(), b"key");
+        assert_eq!(Session::with(session.volume.clone(), ROOMY, None).read(path).unwrap(), b"key");
     }
     session.files.rename(b"renamed", b"exempt").unwrap();
     assert_eq!(session.read("exempt").unwrap(), b"key");

@@ -3,7 +3,7 @@
 use tenantbox_fs::Errno::*;
 use tenantbox_fs::{Device, FileKind, OpenOptions, Opened};
 
-use crate::support::{Session, read_rest};
+use crate::support::{ROOMY, Session, read_rest};
 
 /// With `file`, `dir/inner`, and symlinks to both and to nothing.
 fn furnished() -> Session {
@@ -67,7 +67,7 @@ fn changes_to_names_fail_as_on_linux() {
 }
 
 #[test]
-fn modes_and_owners_are_enforced() {
+fn modes_and_owners_bind_scripts_but_not_the_host() {
     let session = furnished();
     let files = &session.files;
     for path in ["/new", "/etc/passwd", "/usr/bin/ls", "/home/new", "/dev/sda"] {
@@ -85,6 +85,10 @@ fn modes_and_owners_are_enforced() {
     files.chmod(b"dir", 0o600).unwrap();
     assert_eq!(files.stat(b"dir/inner").err(), Some(PermissionDenied));
     assert_eq!(files.read_dir(b"dir").unwrap().len(), 1);
+
+    let host = Session::with(session.volume.clone(), ROOMY, None);
+    assert_eq!(host.read("file").unwrap(), b"text");
+    assert_eq!(host.files.rmdir(b"dir/inner"), Ok(()));
 }
 
 #[test]

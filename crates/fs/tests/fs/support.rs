@@ -1,9 +1,12 @@
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::rc::Rc;
 
+use tenantbox_fs::Errno::PermissionDenied;
 use tenantbox_fs::{
-    Call, Commit, File, FileKind, Files, Guard, Mounts, OpenOptions, Opened, Programs, Quotas, Result, Volume, path,
+    Call, Commit, File, FileKind, Files, Guard, Mounts, OpenOptions, Opened, Programs, Protection, Quotas, Result,
+    TreeChange, Volume, path,
 };
 
 pub const ROOMY: Quotas = Quotas { volume_bytes: 1 << 30, scratch_bytes: 1 << 30 };
@@ -33,6 +36,33 @@ impl Drop for Folder {
     }
 }
 
+/// Protects `.aws/credentials`, refuses all else that it is asked, and keeps the paths.
+#[derive(Default)]
+pub struct Recorder(pub RefCell<Vec<String>>);
+
+impl Guard for Recorder {
+    fn protection(&self, path: &[u8]) -> Protection {
+        match path {
+            b"/workspace/exempt" => Protection::Exempt,
+            _ if path.ends_with(b"/.aws/credentials") => Protection::Protected,
+            _ => Protection::Unlisted,
+        }
+    }
+
+    fn block_read(&self, path: &[u8]) {
+        self.0.borrow_mut().push(String::from_utf8_lossy(path).into());
+    }
+
+    fn check_device_write(&self, path: &[u8]) -> Result<()> {
+        self.block_read(path);
+        Err(PermissionDenied)
+    }
+
+    fn check_tree_change(&self, path: &[u8], _: TreeChange) -> Result<()> {
+        self.check_device_write(path)
+    }
+}
+
 pub struct Session {
     pub volume: Volume,
     pub files: Files,
@@ -45,7 +75,7 @@ impl Session {
     }
 
     pub fn on(volume: Volume) -> Self {
-        Self::with(volume, ROOMY, None)
+        Self::with(volume, ROOMY, Some(Rc::new(Recorder::default())))
     }
 
     pub fn with(volume: Volume, quotas: Quotas, guard: Option<Rc<dyn Guard>>) -> Self {
