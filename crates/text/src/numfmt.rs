@@ -84,11 +84,12 @@ pub fn main(context: &mut Context) -> Result<Status> {
     }
     if args.operands.is_empty() {
         let mut stdin = context.stdin();
+        let read_failed = |error: Error| error.about("error reading input");
         for _ in 0..if args.has("--header") { header_lines } else { 0 } {
-            let Some(line) = stdin.line(line_end)? else { break };
+            let Some(line) = stdin.line(line_end).map_err(read_failed)? else { break };
             context.stdout.write(line)?;
         }
-        while let Some(line) = stdin.line(line_end)? {
+        while let Some(line) = stdin.line(line_end).map_err(read_failed)? {
             let text = line.strip_suffix(&[line_end]).unwrap_or(line);
             converter.convert_line(context, text)?;
             context.stdout.write(&line[text.len()..])?;
