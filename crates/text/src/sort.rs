@@ -137,10 +137,9 @@ impl Sort {
             self.arrange_whole_lines(&mut entries, lines, budget)?;
             return Ok(entries);
         }
-        let (mut encoded_keys, mut encoded) = (Lines::default(), Vec::new());
+        let mut encoded_keys = Lines::default();
         for line in lines.iter() {
-            self.keys.encode(line, &mut encoded, budget)?;
-            encoded_keys.push(&encoded, budget)?;
+            encoded_keys.push_with(budget, |encoded| self.keys.encode(line, encoded, budget))?;
         }
         words::sort(&mut entries, &encoded_keys, budget, &mut |equals| {
             if self.compares_whole_lines() {

@@ -111,8 +111,8 @@ mkdir -p r/a/b r/c; touch r/a/b/f r/g; walk() { local e; for e in "$1"/*; do [ -
 ### errexit where it does and does not apply
 set -e; f() { false; echo 'went on'; }; f || echo never; if ! f; then :; fi; n=0; ((n++)) || true; x=$(false; echo sub); echo "$x"; ( false; echo no ) && true; false && true; echo alive; ((n--, n)); echo dead
 
-### a named pipe
-mkfifo p; { echo one; echo two; } > p & while read -r l; do echo "got $l"; done < p; wait; [ -p p ] && rm p
+### a producer that a loop reads as it goes
+exec 3< <(echo one; sleep 0.05; echo two); while read -ru 3 l; do echo "got $l"; done; wait $!; echo $?
 
 ### a helper process
 coproc UP { while read -r l; do echo "${l^^}"; done; }; echo hi >&"${UP[1]}"; read -r a <&"${UP[0]}"; echo "$a"; exec {fd}> out; echo x >&$fd; exec {fd}>&-; cat out

@@ -78,10 +78,8 @@ impl Keys {
         for key in &mut keys {
             if key.letters == Letters::default() {
                 key.letters = global;
-                [Some(&mut key.start), key.end.as_mut()]
-                    .into_iter()
-                    .flatten()
-                    .for_each(|position| position.skips_blanks = global.has_any(b"b"));
+                key.start.skips_blanks = global.has_any(b"b");
+                key.end = key.end.map(|end| Position { skips_blanks: key.start.skips_blanks, ..end });
             }
             key.letters.check_compatible()?;
         }
@@ -94,9 +92,8 @@ impl Keys {
         self.keys.is_empty()
     }
 
-    /// Replaces `encoded` with the string that stands for the keys of `line`.
+    /// Appends the string that stands for the keys of `line`.
     pub fn encode(&self, line: &[u8], encoded: &mut Vec<u8>, budget: &Budget) -> Result<()> {
-        encoded.clear();
         for key in &self.keys {
             budget.poll()?;
             let text = key.text(line, self.separator);

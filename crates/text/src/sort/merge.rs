@@ -26,6 +26,7 @@ impl Source<'_> {
             return Ok(false);
         };
         hold(&mut self.line.text, text, budget)?;
+        self.line.encoded_keys.clear();
         sort.keys.encode(text, &mut self.line.encoded_keys, budget)?;
         Ok(true)
     }
