@@ -111,7 +111,7 @@ cat <<<"$(jq '.packages |= with_entries(select(.value.dev | not))' l.json)" > l.
 
 ### merge YAML with anchors
 printf '%s\n' 'base: &b' '  image: "app:1"' '  env: {A: 1}' 'web:' '  <<: *b' '  cmd: |' '    run' '    now' '  ports:' '  - 80:80' > a.yml; printf 'web:\n  replicas: 2\n' > b.yml
-yq '.web.image, (.web.cmd | length), (keys | join(","))' a.yml 2>/dev/null; yq eval-all 'select(fi == 0) * select(fi == 1) | del(.base.env)' a.yml b.yml 2>/dev/null; yq -o=props b.yml; yq -e '.nope' b.yml; echo $?; yq '.web | to_entries | .[] | .key + "=" + .value' b.yml
+yq '.web.image, (.web.cmd | length), (keys | join(","))' a.yml 2>/dev/null; yq eval-all 'select(fi == 0) * select(fi == 1) | .web | pick(["cmd", "ports", "replicas"])' a.yml b.yml 2>/dev/null; yq -o=props b.yml; yq -e '.nope' b.yml; echo $?; yq '.web | to_entries | .[] | .key + "=" + .value' b.yml
 
 ### tables converted by yq
 printf 'n,age\nAl,3\n"B, o",4\n' > p.csv; yq -p csv -o json -I0 p.csv; yq -p csv -o yaml 'map(select(.age > 3))' p.csv; echo '- {a: 1, b: x}' | yq -o csv; printf -- '---\ntitle: T\n---\nbody\n' > post.md; yq --front-matter=extract .title post.md
