@@ -101,6 +101,11 @@ impl PidTable {
         self.find(|pid| pid.number == number).is_some()
     }
 
+    /// Whether no other process runs around this one in its task.
+    pub fn is_outermost(&self, pid: &Pid) -> bool {
+        self.find(|other| other.task.get() == pid.task.get() && other.number < pid.number).is_none()
+    }
+
     fn find(&self, is_wanted: impl Fn(&Rc<Pid>) -> bool) -> Option<Rc<Pid>> {
         self.live.borrow().iter().filter_map(Weak::upgrade).find(is_wanted)
     }

@@ -1,6 +1,5 @@
 //! What a script evidently does, for a guard to judge before any of it runs.
 
-use bstr::ByteSlice;
 use tenantbox_command::Budget;
 
 use crate::syntax::ast::{
@@ -12,7 +11,8 @@ use crate::syntax::{Dialect, Parser};
 /// A simple command as written, or the redirections of a compound one.
 #[derive(Clone, Debug, Default)]
 pub struct CommandOutline {
-    /// Without their quotes. `None` for a word that is known only at run time.
+    /// Without their quotes, and a glob as written. `None` for a word that is known only at run time, and as the one
+    /// word of `[[ ]]` and `(( ))`.
     pub words: Vec<Option<Vec<u8>>>,
     /// The redirection targets that are known.
     pub reads: Vec<Vec<u8>>,
@@ -80,9 +80,11 @@ impl Walker<'_> {
                 _ => outline.writes.extend(target),
             }
         }
-        if let CommandKind::Simple(simple) = &command.kind {
-            outline.words = simple.words.iter().map(constant_word).collect();
-        }
+        outline.words = match &command.kind {
+            CommandKind::Simple(simple) => simple.words.iter().map(constant_word).collect(),
+            CommandKind::Arithmetic(_) | CommandKind::Condition(_) => vec![None],
+            _ => Vec::new(),
+        };
         if !(outline.words.is_empty() && outline.reads.is_empty() && outline.writes.is_empty()) {
             self.found.push(outline);
         }
@@ -178,11 +180,5 @@ impl Walker<'_> {
 }
 
 fn constant_word(word: &Word) -> Option<Vec<u8>> {
-    let may_glob =
-        word.parts.iter().any(|part| matches!(part, Part::Literal(text) if text.find_byteset("*?[(").is_some()));
-    match word.role {
-        Role::Braces(_) | Role::Array(_) => None,
-        Role::Ordinary if may_glob => None,
-        _ => constant_text(&word.parts),
-    }
+    if matches!(word.role, Role::Braces(_) | Role::Array(_)) { None } else { constant_text(&word.parts) }
 }

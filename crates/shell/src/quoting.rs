@@ -8,6 +8,11 @@ use crate::variables::{Attributes, Value, Variable};
 
 const SPECIAL: &[u8] = b" \t\n'\"\\|&;()<>!{}*[?]^$`";
 
+/// The most that any of these makes of `text`.
+pub(crate) fn longest(text: &[u8]) -> usize {
+    text.len().saturating_mul(4).saturating_add(3)
+}
+
 /// `'text'`, always: as `alias` and `trap` list their values.
 pub(crate) fn single(text: &[u8]) -> Vec<u8> {
     if text == b"'" { b"\\'".to_vec() } else { [b"'", &text.replace("'", r"'\''")[..], b"'"].concat() }
@@ -99,7 +104,8 @@ fn is_printable(character: &[u8]) -> bool {
 }
 
 fn has_unprintable(text: &[u8]) -> bool {
-    !characters(text, true).all(is_printable)
+    let is_plain = text.iter().all(|byte| matches!(byte, b' '..=b'~'));
+    !is_plain && !characters(text, true).all(is_printable)
 }
 
 fn ansi_c(text: &[u8]) -> Vec<u8> {

@@ -91,3 +91,6 @@ echo "a
 $LINENO"
 echo $LINENO \
   $LINENO
+### a script under timeout handles the signal [ignore stderr]
+timeout --preserve-status 0.2 bash -c 'trap "echo caught; exit 3" TERM; sleep 5'; echo $?
+timeout 0.1 bash -c 'trap "" TERM; sleep 0.3; echo survived'; echo $?

@@ -64,6 +64,12 @@ pub(super) fn ulimit(shell: &mut Shell, args: Args) -> Flow<Status> {
         let label = format!("({unit}-{})", char::from(*letter));
         match options.operands.first() {
             Some(wanted) if *wanted == limit.as_bytes() => {}
+            Some(wanted)
+                if *letter == b'n'
+                    && let Some(limit) = descriptor_limit(wanted) =>
+            {
+                shell.descriptor_limit = limit
+            }
             Some(_) => return Err(shell.fail(format_args!("{name}: cannot modify limit: Operation not permitted"))),
             None if asked.len() > 1 => shell.print(format!("{name:<20} {label:>19} {limit}\n").as_bytes())?,
             None => shell.print_line(&[limit.as_bytes()])?,

@@ -8,7 +8,6 @@ mod getopts;
 mod jobs;
 mod limits;
 mod listing;
-mod long_double;
 mod lookup;
 mod mapfile;
 mod options;

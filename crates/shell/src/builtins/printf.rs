@@ -7,7 +7,7 @@ use tenantbox_command::Status;
 use tenantbox_format::number::{Directive, Spec, parse_float_prefix};
 use tenantbox_format::time;
 
-use super::{Args, long_double};
+use super::Args;
 use crate::escape::{self, Escapes};
 use crate::flow::{Flow, Unwind};
 use crate::options::Flag;
@@ -103,12 +103,9 @@ impl<'a> Printer<'a> {
                 let value = self.integer(-i128::from(u64::MAX), u64::MAX.into());
                 spec.write_unsigned(&mut self.out, conversion, value as u64);
             }
-            Some(b'f' | b'F') if let Some((digits, is_negative)) = self.plain_decimal(spec) => {
-                Spec { precision: None, ..spec }.write_digits(&mut self.out, is_negative, &digits);
-            }
             Some(conversion @ (b'e' | b'E' | b'f' | b'F' | b'g' | b'G' | b'a' | b'A')) => {
-                let value = self.float();
-                spec.write_float(&mut self.out, conversion, value);
+                let (value, text) = self.float();
+                spec.write_long_float(&mut self.out, conversion, value, text);
             }
             Some(b'c') => {
                 let byte = self.text().first().copied().unwrap_or(0);
@@ -132,7 +129,9 @@ impl<'a> Printer<'a> {
 
     fn write_text(&mut self, mut spec: Spec, conversion: u8) -> Flow<ControlFlow<()>> {
         let text = self.text();
-        self.shell.budget.grow(&mut self.out, text.len())?;
+        self.shell
+            .budget
+            .grow(&mut self.out, if b"qQ".contains(&conversion) { quoting::longest(text) } else { text.len() })?;
         let mut converted = Vec::new();
         let mut is_cut = false;
         match conversion {
@@ -213,22 +212,17 @@ impl<'a> Printer<'a> {
         value.clamp(least, most)
     }
 
-    fn plain_decimal(&mut self, spec: Spec) -> Option<(Vec<u8>, bool)> {
-        let places = spec.precision.unwrap_or(6);
-        let text = self.args.first().filter(|_| !spec.alternate && places <= 100)?;
-        long_double::fixed_point(text, places).inspect(|_| self.args = &self.args[1..])
-    }
-
-    fn float(&mut self) -> f64 {
+    /// The value, and the text that it was read from.
+    fn float(&mut self) -> (f64, &'a [u8]) {
         let text = self.text();
         if let Some(code) = self.character_code(text) {
-            return code.into();
+            return (code.into(), &[]);
         }
         let number = text.trim_ascii_start();
         let (value, length) = parse_float_prefix(number).unwrap_or((0.0, 0));
         if length < number.len() {
             self.complain(format_args!("{}: invalid number", text.as_bstr()));
         }
-        value
+        (value, &number[..length])
     }
 }

@@ -48,11 +48,12 @@ impl Shell {
 
     #[inline]
     fn run_pipeline(&mut self, pipeline: &Pipeline) -> Flow<Status> {
-        self.status = match pipeline {
-            Pipeline { timing: None, negated: false, stages } => self.run_stages(stages)?,
-            Pipeline { timing: None, .. } => self.run_negatable(pipeline)?,
-            Pipeline { timing: Some(timing), .. } => self.timed(*timing, |shell| shell.run_negatable(pipeline))?,
+        let outcome = match pipeline {
+            Pipeline { timing: None, negated: false, stages } => self.run_stages(stages),
+            Pipeline { timing: None, .. } => self.run_negatable(pipeline),
+            Pipeline { timing: Some(timing), .. } => self.timed(*timing, |shell| shell.run_negatable(pipeline)),
         };
+        self.status = outcome.or_else(|unwind| self.catch_signal(unwind))?;
         self.run_pending_traps()?;
         Ok(self.status)
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use tenantbox_command::{Pid, Status, signal};
+use tenantbox_command::{Pid, Status, Stop, signal};
 
 use super::Text;
 use crate::flow::{Flow, Unwind};
@@ -134,6 +134,21 @@ impl Shell {
         self.traps.status_before = status_before;
         (self.status, self.pipe_statuses, self.last_argument, self.line) = saved;
         outcome.map(drop)
+    }
+
+    /// `timeout` kills a whole task. A script that is the whole of that task, and traps the signal, lives on.
+    #[cold]
+    pub(super) fn catch_signal(&mut self, unwind: Unwind) -> Flow<Status> {
+        let Unwind::Stopped(Stop::Killed(signal)) = unwind else { return Err(unwind) };
+        if signal == signal::KILL
+            || self.traps.command(signal).is_none()
+            || !self.process.system.pids.is_outermost(&self.pid)
+        {
+            return Err(unwind);
+        }
+        self.budget.survive_signal();
+        self.status = 128 + signal;
+        self.run_trap(signal).map(|()| self.status)
     }
 
     /// Signals take effect between commands.

@@ -25,7 +25,9 @@ impl Shell {
                 escape::decode(&text, Escapes::AnsiC, &mut decoded);
                 Ok(decoded)
             }),
-            b'Q' => quote_each(value),
+            b'Q' => value.try_map(|text| {
+                self.budget.reserve(quoting::longest(&text)).map(|()| quoting::reusable(&text)).map_err(Unwind::from)
+            }),
             _ => {
                 let (Reference::Variable(name) | Reference::Element(name, _) | Reference::Elements { name, .. }) =
                     reference
