@@ -102,6 +102,22 @@ impl Value {
         Ok(items.iter().chain(entries.iter().map(|(_, value)| value)))
     }
 
+    #[inline]
+    pub fn member_at(&self, position: usize) -> Option<&Self> {
+        match self {
+            Self::Array(items) => items.get(position),
+            Self::Object(object) => object.entries().get(position).map(|(_, value)| value),
+            _ => None,
+        }
+    }
+
+    /// The key of a container's member at `position`.
+    pub fn key_at(&self, position: usize) -> Self {
+        self.as_object()
+            .and_then(|object| object.entries().get(position))
+            .map_or(position.into(), |(key, _)| key.clone().into())
+    }
+
     /// Whether the two are the same scalar, or share their content.
     pub fn is_identical(&self, other: &Self) -> bool {
         match (self, other) {

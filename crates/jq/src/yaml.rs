@@ -9,4 +9,4 @@ mod scalar;
 pub use emitter::{Format, emit};
 pub use layout::{Layout, Look, Slot, Style};
 pub use loader::{Document, load};
-pub use scalar::{default_tag, resolve, text_of};
+pub use scalar::{default_tag, resolve, spelling, text_of};

@@ -121,22 +121,19 @@ fn reverse(_: &Machine, mut input: Value) -> Result<Value> {
 }
 
 fn flatten(machine: &Machine, input: &Value, levels: f64) -> Result<Value> {
-    let mut flat = Vec::new();
-    flatten_into(machine, input, levels, &mut flat)?;
-    Ok(flat.into())
-}
-
-fn flatten_into(machine: &Machine, container: &Value, levels: f64, flat: &mut Vec<Value>) -> Result<()> {
-    for child in container.children()? {
+    let (mut flat, mut open) = (Vec::new(), vec![input.children()?]);
+    while let Some(children) = open.last_mut() {
         machine.budget.poll()?;
-        if child.as_array().is_some() && levels != 0.0 {
-            machine.budget.nest(|| flatten_into(machine, child, levels - 1.0, flat))?;
-        } else {
-            machine.budget.grow(flat, 1)?;
-            flat.push(child.clone());
+        match children.next() {
+            Some(array @ Value::Array(_)) if open.len() as f64 != levels + 1.0 => open.push(array.children()?),
+            Some(other) => {
+                machine.budget.grow(&mut flat, 1)?;
+                flat.push(other.clone());
+            }
+            None => _ = open.pop(),
         }
     }
-    Ok(())
+    Ok(flat.into())
 }
 
 fn indices(machine: &Machine, input: Value, part: Value) -> Result<Value> {

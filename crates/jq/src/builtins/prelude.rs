@@ -158,7 +158,7 @@ fn stream(machine: &Machine, value: &Value, keys: &mut Vec<Value>, emit: Emit) -
         return emit(vec![keys.clone().into(), value.clone()].into(), ());
     }
     for (position, child) in value.children()?.enumerate() {
-        keys.push(value.as_object().map_or(position.into(), |object| object.entries()[position].0.clone().into()));
+        keys.push(value.key_at(position));
         machine.budget.nest(|| stream(machine, child, keys, emit))?;
         if position + 1 == count {
             emit(vec![keys.clone().into()].into(), ())?;

@@ -43,15 +43,12 @@ pub struct RegexCache(Vec<(Text, Text, Rc<Compiled>)>);
 
 struct Compiled {
     regex: Regex,
-    names: Vec<Text>,
     is_global: bool,
-    skips_empty: bool,
 }
 
 struct Match<'a> {
     text: &'a [u8],
     regex: &'a Regex,
-    names: &'a [Text],
     captures: &'a Captures,
     whole: Range<usize>,
     /// How many characters come before it.
@@ -97,11 +94,30 @@ fn compile(pattern: &Text, flags: &Text) -> Result<Compiled> {
     let has = |flag| flags.contains(&flag);
     let modes = [(has(b'x'), "(?x)"), (has(b'm') || has(b'p'), "(?s)")];
     let prefix: String = modes.into_iter().filter_map(|(is_on, mode)| is_on.then_some(mode)).collect();
-    let options = RegexOptions { syntax: Syntax::Perl, ignore_case: has(b'i'), utf8: true, ..RegexOptions::default() };
+    let options = RegexOptions {
+        syntax: Syntax::Oniguruma,
+        ignore_case: has(b'i'),
+        longest: has(b'l'),
+        not_empty: has(b'n'),
+        utf8: true,
+        ..RegexOptions::default()
+    };
     let regex = Regex::new(&[prefix.as_bytes(), pattern].concat(), options);
-    let regex = regex.map_err(|cause| error(format_args!("Regex failure: {cause}")))?;
-    let names = pattern.split(|byte| b"<>'".contains(byte)).map(Text::lossy).collect();
-    Ok(Compiled { regex, names, is_global: has(b'g'), skips_empty: has(b'n') })
+    let regex = regex.map_err(|cause| error(format_args!("Regex failure: {}", reword(&cause.to_string()))))?;
+    Ok(Compiled { regex, is_global: has(b'g') })
+}
+
+/// From PCRE's words to Oniguruma's.
+fn reword(message: &str) -> &str {
+    match message {
+        "missing closing parenthesis" => "end pattern with unmatched parenthesis",
+        "unmatched closing parenthesis" => "unmatched close parenthesis",
+        "missing terminating ] for character class" => "premature end of char-class",
+        "range out of order in character class" => "empty range in char class",
+        "quantifier does not follow a repeatable item" => "target of repeat operator is not specified",
+        "\\ at end of pattern" => "end pattern at escape",
+        other => other,
+    }
 }
 
 impl Compiled {
@@ -112,12 +128,11 @@ impl Compiled {
             && let Some(whole) = captures.get(0)
         {
             from = whole.end + if whole.is_empty() { bstr::decode_utf8(&text[whole.end..]).1.max(1) } else { 0 };
-            if whole.is_empty() && self.skips_empty {
-                continue;
-            }
+            let groups = (0..=self.regex.group_count()).filter_map(|group| captures.get(group));
+            budget.reserve(groups.fold(0, |bytes: usize, range| bytes.saturating_add(range.len())))?;
             offset += Text::count_characters(&text[counted.min(whole.start)..whole.start]);
             counted = whole.start;
-            then(&Match { text, regex: &self.regex, names: &self.names, captures: &captures, whole, offset })?;
+            then(&Match { text, regex: &self.regex, captures: &captures, whole, offset })?;
             if !self.is_global {
                 break;
             }
@@ -128,10 +143,7 @@ impl Compiled {
 
 fn test(machine: &Machine, input: Value, pattern: Value, flags: Value) -> Result<Value> {
     let (text, compiled) = prepare(machine, &input, &pattern, &flags)?;
-    if !compiled.skips_empty {
-        return Ok(compiled.regex.is_match(text, machine.budget)?.into());
-    }
-    Ok(search(machine, &input, &pattern, &flags, span)?.children()?.next().is_some().into())
+    Ok(compiled.regex.is_match(text, machine.budget)?.into())
 }
 
 /// An array of what `view` makes of each match.
@@ -163,7 +175,7 @@ impl Match<'_> {
     }
 
     fn name_of(&self, group: usize) -> Option<Text> {
-        self.names.iter().find(|name| self.regex.group_named(name) == Some(group)).cloned()
+        self.regex.group_name(group).map(Text::lossy)
     }
 
     fn offset_of(&self, position: usize) -> usize {

@@ -22,18 +22,26 @@ pub struct Parser<'c, 'a, 's> {
     pub source: Source<'s>,
     tokens: Vec<(Token<'s>, Range<usize>)>,
     next: usize,
+    /// For yq's latest pipeline that ends in `key`: the pipeline, and the same without that stage.
+    pub key_pipeline: Option<(NodeId, NodeId)>,
 }
 
 impl<'c, 'a, 's> Parser<'c, 'a, 's> {
     pub fn new(compiler: &'c mut Compiler<'a>, source: Source<'s>) -> Result<Self> {
-        Ok(Self { tokens: tokenize(source.text, source.language, compiler.budget)?, compiler, source, next: 0 })
+        Ok(Self {
+            tokens: tokenize(source.text, source.language, compiler.budget)?,
+            compiler,
+            source,
+            next: 0,
+            key_pipeline: None,
+        })
     }
 
     pub fn main_program(mut self) -> Result<NodeId> {
         self.header()?;
         self.definitions()?;
         match self.peek() {
-            Token::End if self.next == 0 => {
+            Token::End if self.is_at_start() => {
                 Parser::new(self.compiler, Source { text: ".", ..self.source })?.whole_query()
             }
             Token::End => Err(error("Top-level program not given (try \".\")")),
@@ -80,7 +88,7 @@ impl<'c, 'a, 's> Parser<'c, 'a, 's> {
 
     /// Takes the tokens that touch the last one, as long as they are made of these letters.
     pub fn attached(&mut self, letters: &str) -> &'s str {
-        let start = self.span_from(0).end;
+        let start = self.last_span().end;
         let mut end = start;
         while let Some((_, span)) = self.tokens.get(self.next)
             && span.start == end
@@ -124,9 +132,18 @@ impl<'c, 'a, 's> Parser<'c, 'a, 's> {
         self.tokens.get(self.next).or(self.tokens.last()).map_or(0..0, |(_, span)| span.clone())
     }
 
+    /// Of the last token used.
+    pub fn last_span(&self) -> Range<usize> {
+        self.tokens.get(self.next.saturating_sub(1)).map_or(0..0, |(_, span)| span.clone())
+    }
+
     /// From `start` to the end of the last token used.
     pub fn span_from(&self, start: usize) -> Range<usize> {
-        start..self.tokens.get(self.next.saturating_sub(1)).map_or(start, |(_, span)| span.end)
+        start..self.last_span().end
+    }
+
+    pub fn is_at_start(&self) -> bool {
+        self.next == 0
     }
 
     pub fn add(&mut self, node: Node) -> NodeId {

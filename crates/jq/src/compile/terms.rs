@@ -50,7 +50,7 @@ impl Parser<'_, '_, '_> {
             "break" => Self::break_out,
             "reduce" => |parser| parser.scoped(Self::reduce),
             "foreach" => |parser| parser.scoped(Self::foreach),
-            _ => return Err(self.unexpected("")),
+            _ => return Err(self.unexpected(if self.is_at_start() { "end of file" } else { "" })),
         };
         self.advance();
         parse(self)
@@ -136,6 +136,9 @@ impl Parser<'_, '_, '_> {
             arguments = self.separated(";", Self::query)?;
             self.expect(")")?;
         }
+        if self.is_yq() && name == "sub" {
+            arguments = self.compiler.split_at_commas(arguments);
+        }
         let arity = arguments.len();
         Ok(match (name, arity) {
             ("null", 0) => self.compiler.constant(Value::Null),
@@ -153,7 +156,7 @@ impl Parser<'_, '_, '_> {
     }
 
     fn break_out(&mut self) -> Result<NodeId> {
-        let span = self.span();
+        let span = self.last_span().start..self.span().end;
         let name = self.expect_variable()?;
         let token = self.compiler.variable(name, Namespace::Labels);
         let token = token.unwrap_or_else(|| self.undefined(&format!("$*label-{name}"), span));

@@ -1,5 +1,6 @@
 //! Where yq's language departs from jq's. All that jq has and yq lacks, such as `if` and `def`, works here too.
 
+use super::Compiler;
 use super::lexer::Token;
 use super::parser::Parser;
 use super::scope::Mark;
@@ -41,9 +42,19 @@ impl Parser<'_, '_, '_> {
     }
 
     fn yq_pipeline(&mut self) -> Result<NodeId> {
-        let stages = self.separated("|", Self::clause)?;
-        let (has_stages, pipeline) = (stages.len() > 1, self.compiler.pipeline(stages));
-        Ok(if has_stages { self.add(Node::Located(pipeline)) } else { pipeline })
+        let mut ends_in_key = false;
+        let stages = self.separated("|", |parser| {
+            ends_in_key = matches!((parser.peek(), parser.peek_at(1)), (Token::Name("key"), Token::Symbol(")")));
+            parser.clause()
+        })?;
+        if let [only] = stages[..] {
+            return Ok(only);
+        }
+        let owners = ends_in_key.then(|| self.compiler.pipeline(stages[..stages.len() - 1].to_vec()));
+        let pipeline = self.compiler.pipeline(stages);
+        let located = self.add(Node::Located(pipeline));
+        self.key_pipeline = owners.map(|owners| (located, owners));
+        Ok(located)
     }
 
     /// `source as $name ireduce (initial; update)`, from the `ireduce` on.
@@ -57,10 +68,11 @@ impl Parser<'_, '_, '_> {
     pub fn yq_expression(&mut self, floor: u8) -> Result<NodeId> {
         let mut left = self.yq_term()?;
         loop {
+            let key_owners = self.key_pipeline.filter(|(pipeline, _)| *pipeline == left).map(|(_, owners)| owners);
             if let (&Token::Name(attribute), &Token::Symbol(mark @ ("=" | "|="))) = (self.peek(), self.peek_at(1))
                 && ATTRIBUTES.contains(&attribute)
             {
-                left = self.attribute_assignment(left, attribute, mark)?;
+                left = self.attribute_assignment(key_owners.unwrap_or(left), attribute, mark)?;
                 continue;
             }
             let mark = self.peek_mark();
@@ -68,7 +80,11 @@ impl Parser<'_, '_, '_> {
             self.advance();
             let flags = if mark.starts_with('*') { self.attached("+?dnc") } else { "" };
             let right = self.nested(|parser| parser.yq_expression(if level == 1 { 0 } else { level }))?;
-            left = self.yq_combine(mark, flags, left, right)?;
+            left = match (key_owners, mark) {
+                (Some(owners), "=") => self.compiler.helper("_assign_key", vec![owners, right])?,
+                (Some(owners), "|=") => self.compiler.helper("_update_key", vec![owners, right])?,
+                _ => self.yq_combine(mark, flags, left, right)?,
+            };
         }
     }
 
@@ -167,6 +183,16 @@ impl Parser<'_, '_, '_> {
         };
         (0..3).for_each(|_| self.advance());
         Some(self.compiler.constant(name))
+    }
+}
+
+impl Compiler<'_> {
+    /// yq's `sub` takes a comma between its arguments, as well as a semicolon.
+    pub fn split_at_commas(&self, arguments: Vec<NodeId>) -> Vec<NodeId> {
+        match arguments[..] {
+            [only] if let Node::Comma(first, last) = &self.program[only] => [&first[..], &[*last]].concat(),
+            _ => arguments,
+        }
     }
 }
 

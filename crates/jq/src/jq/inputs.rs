@@ -140,6 +140,7 @@ impl<'a> InputFiles<'a> {
         }
         let mut values = Vec::new();
         while let Some(value) = self.next_value()? {
+            self.cursor.budget.poll()?;
             self.cursor.budget.grow(&mut values, 1)?;
             values.push(value);
         }

@@ -3,28 +3,30 @@
 use std::rc::Rc;
 
 use super::{Bindings, Machine};
-use crate::exception::{Result, error};
+use crate::exception::Result;
 use crate::program::{Node, NodeId};
 use crate::value::arithmetic::Operator;
-use crate::value::{MOST_DEPTH, Value, path};
+use crate::value::{Value, path};
 
 impl Machine<'_> {
     pub(super) fn paths(&self, node: NodeId, bindings: &Bindings, input: &Value) -> Result<Vec<Vec<Value>>> {
         let mut paths = Vec::new();
-        let mut keep = |keys: Vec<Value>| {
-            if keys.len() > MOST_DEPTH {
-                return Err(error("Path too deep"));
-            }
+        self.each_path(node, bindings, input.clone(), |keys| {
+            path::check_depth(&keys)?;
             self.budget.grow(&mut paths, 1)?;
             paths.push(keys);
             Ok(())
-        };
-        if self.is_plain_path(node) {
-            self.plain_path(node, bindings, input)?.map_or(Ok(()), keep)?;
-        } else {
-            self.each_path(node, bindings, input.clone(), &mut keep)?;
-        }
+        })?;
         Ok(paths)
+    }
+
+    /// Like `paths`, but a key that does not fit may go unnoticed until the assignment meets it.
+    fn targets(&self, node: NodeId, bindings: &Bindings, input: &Value) -> Result<Vec<Vec<Value>>> {
+        if self.is_plain_path(node) {
+            self.plain_path(node, bindings, input).map(Vec::from_iter)
+        } else {
+            self.paths(node, bindings, input)
+        }
     }
 
     /// Whether the node is like `.a[$b]`, whose path is just its keys.
@@ -56,7 +58,7 @@ impl Machine<'_> {
         bindings: &Bindings,
         mut root: Value,
     ) -> Result<Value> {
-        for keys in self.paths(paths, bindings, &root)? {
+        for keys in self.targets(paths, bindings, &root)? {
             self.budget.poll()?;
             path::modify(self.budget, &mut root, &keys, &mut |slot| {
                 *slot = operator(self.budget, std::mem::take(slot), value.clone())?;
@@ -75,7 +77,7 @@ impl Machine<'_> {
         {
             return self.update_members(root, apply);
         }
-        let paths = self.paths(paths, bindings, &root)?;
+        let paths = self.targets(paths, bindings, &root)?;
         let mut doomed = Vec::new();
         for (position, keys) in paths.iter().enumerate() {
             self.budget.poll()?;

@@ -330,31 +330,42 @@ impl Machine<'_> {
         emit(value, place)
     }
 
-    /// Hands over the members of a container that nobody else has, so that they too can be changed in place.
-    fn iterate<P: Place>(&self, container: Value, place: &P, emit: Emit<P>) -> Result<()> {
-        let traced = if P::IS_TRACED { container.clone() } else { Value::Null };
-        let mut visit = |key: &dyn Fn() -> Value, member: Value| {
+    /// Hands over the items of an array that nobody else has, so that they too can be changed in place.
+    fn iterate<P: Place>(&self, mut container: Value, place: &P, emit: Emit<P>) -> Result<()> {
+        for position in 0.. {
             self.budget.poll()?;
-            let place = place.child(&traced, key, &member);
-            emit(member, place)
-        };
-        match container {
-            Value::Array(array) if Rc::strong_count(&array) == 1 => {
-                array.into_items().into_iter().enumerate().try_for_each(|(index, item)| visit(&|| index.into(), item))
-            }
-            Value::Array(array) => {
-                array.iter().enumerate().try_for_each(|(index, item)| visit(&|| index.into(), item.clone()))
-            }
-            Value::Object(object) => {
-                object.entries().iter().try_for_each(|(key, value)| visit(&|| key.clone().into(), value.clone()))
-            }
-            _ => Ok(()),
+            let member = match &mut container {
+                Value::Array(array) if !P::IS_TRACED && Rc::strong_count(array) == 1 => {
+                    Rc::make_mut(array).get_mut(position).map(std::mem::take)
+                }
+                _ => container.member_at(position).cloned(),
+            };
+            let Some(member) = member else { break };
+            let place = place.child(&container, || container.key_at(position), &member);
+            emit(member, place)?;
         }
+        Ok(())
     }
 
-    fn recurse<P: Place>(&self, value: Value, place: P, emit: Emit<P>) -> Result<()> {
-        emit(value.clone(), place.clone())?;
-        self.iterate(value, &place, &mut |member, place| self.budget.nest(|| self.recurse(member, place, emit)))
+    /// `..`, which keeps its own stack so that no value is too deep for it.
+    fn recurse<P: Place>(&self, root: Value, place: P, emit: Emit<P>) -> Result<()> {
+        emit(root.clone(), place.clone())?;
+        let mut open = vec![(root, place, 0)];
+        while let Some((container, place, position)) = open.last_mut() {
+            self.budget.poll()?;
+            let Some(member) = container.member_at(*position).cloned() else {
+                open.pop();
+                continue;
+            };
+            let place = place.child(container, || container.key_at(*position), &member);
+            *position += 1;
+            if member.is_container() {
+                self.budget.grow(&mut open, 1)?;
+                open.push((member.clone(), place.clone(), 0));
+            }
+            emit(member, place)?;
+        }
+        Ok(())
     }
 }
 

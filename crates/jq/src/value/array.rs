@@ -10,16 +10,6 @@ pub struct Array {
     pub layout: Option<Rc<Layout>>,
 }
 
-impl Array {
-    /// Moves the items out, or copies them if the array is shared.
-    pub fn into_items(self: Rc<Self>) -> Vec<Value> {
-        match Rc::try_unwrap(self) {
-            Ok(mut array) => std::mem::take(&mut array.items),
-            Err(shared) => shared.items.clone(),
-        }
-    }
-}
-
 impl From<Vec<Value>> for Array {
     fn from(items: Vec<Value>) -> Self {
         Self { items, layout: None }

@@ -144,7 +144,7 @@ fn split_sign(text: &str) -> (bool, &str) {
 /// Puts the decimal point after `whole` digits, padding with zeros on either side.
 fn place_point(digits: &str, whole: i64) -> String {
     match usize::try_from(whole) {
-        Ok(whole) if whole >= digits.len() => format!("{digits:0<whole$}"),
+        Ok(whole) if whole >= digits.len() => format!("{digits}{}", "0".repeat(whole - digits.len())),
         Ok(whole @ 1..) => format!("{}.{}", &digits[..whole], &digits[whole..]),
         _ => format!("0.{}{digits}", "0".repeat(whole.unsigned_abs() as usize)),
     }

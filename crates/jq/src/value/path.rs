@@ -84,11 +84,12 @@ fn find_runs(budget: &Budget, items: &[Value], run: &[Value]) -> Result<Value> {
 
 /// The keys of a path that the program gave as a value.
 pub fn keys(path: &Value) -> Result<&[Value]> {
-    match path.as_array() {
-        Some(keys) if keys.len() > MOST_DEPTH => Err(error("Path too deep")),
-        Some(keys) => Ok(keys),
-        None => Err(error("Path must be specified as an array")),
-    }
+    let keys = path.as_array().ok_or_else(|| error("Path must be specified as an array"))?;
+    check_depth(keys).map(|()| keys)
+}
+
+pub fn check_depth(keys: &[Value]) -> Result<()> {
+    if keys.len() > MOST_DEPTH { Err(error("Path too deep")) } else { Ok(()) }
 }
 
 pub fn get(budget: &Budget, root: &Value, path: &[Value]) -> Result<Value> {

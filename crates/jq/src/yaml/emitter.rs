@@ -257,6 +257,8 @@ impl<'a> Emitter<'a> {
             }
             self.out.extend([line, "\n"]);
         }
+        // As yq does, to no effect.
+        self.out.push_str(if follows_foldable && chomping.is_empty() { "\n" } else { "" });
         Ok(())
     }
 

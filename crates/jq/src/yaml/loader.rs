@@ -154,9 +154,8 @@ impl Loader<'_> {
     }
 
     fn leaf(&mut self, node: Node, written: Slot, span: Span) -> Result<()> {
-        if !span.is_empty() {
-            self.last_line =
-                if matches!(written.look.style, Style::Literal | Style::Folded) { 0 } else { span.end.line() };
+        if !span.is_empty() && !matches!(written.look.style, Style::Literal | Style::Folded) {
+            self.last_line = span.end.line();
         }
         let is_key = self.start_member(span);
         if is_key && node.value.is_container() {
@@ -225,11 +224,21 @@ impl Loader<'_> {
         let style = if style == StructureStyle::Flow { Style::Flow } else { Style::Plain };
         let layout = Layout { look: self.look(style, tag, anchor), ..Layout::default() };
         if self.frames.is_empty() && self.documents.is_empty() {
-            self.comments.retain(|comment| comment.line > preamble(self.source).lines().count());
+            let lines = preamble(self.source).lines().count();
+            self.comments.retain(|comment| comment.line > lines);
         }
-        let column = span.start.col();
+        let column = self.column_of(span, keys.is_none() && style == Style::Plain);
         self.frames.push(Frame { values: Vec::new(), keys, layout, awaits_value: false, anchor, column, height: 0 });
         Ok(())
+    }
+
+    /// A sequence under a key starts at its first dash, though the parser may place it after that.
+    fn column_of(&self, span: Span, is_block_sequence: bool) -> usize {
+        let before = span.start.byte_offset().and_then(|offset| self.source.get(..offset)).unwrap_or_default();
+        let is_under_key = is_block_sequence && self.frames.last().is_some_and(|outer| outer.awaits_value);
+        let indentation =
+            || before.rsplit('\n').next().unwrap_or_default().bytes().take_while(|byte| *byte == b' ').count();
+        if is_under_key { indentation() } else { span.start.col() }
     }
 
     fn close(&mut self, budget: &Budget, span: Span) -> Result<()> {
@@ -271,12 +280,12 @@ impl Loader<'_> {
     }
 }
 
-/// The comments, empty lines and first document marker that a file starts with.
+/// The comments, directives, empty lines and first document marker that a file starts with.
 fn preamble(source: &str) -> &str {
     let mut markers = 0;
     let is_preamble = |line: &&str| {
         markers += usize::from(line.trim_end() == "---");
-        line.trim_end() == "---" && markers == 1 || line.trim_start().starts_with('#') || line.trim().is_empty()
+        line.trim_end() == "---" && markers == 1 || line.trim_start().starts_with(['#', '%']) || line.trim().is_empty()
     };
     &source[..source.split_inclusive('\n').take_while(is_preamble).map(str::len).sum()]
 }

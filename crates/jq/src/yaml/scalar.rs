@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::rc::Rc;
 
-use super::Style;
+use super::{Slot, Style};
 use crate::value::{Literal, Text, Value, number};
 
 /// The value of a plain scalar. A number keeps its spelling, so that `1.10` and `0755` come out as they went in.
@@ -54,6 +54,11 @@ pub fn text_of(scalar: &Value) -> Text {
         Value::String(text) => text.clone(),
         Value::Array(_) | Value::Object(_) => Text::default(),
     }
+}
+
+/// Like `text_of`, but as it was written in `slot`.
+pub fn spelling(scalar: &Value, slot: Option<&Slot>) -> Text {
+    slot.filter(|slot| slot.holds(scalar)).and_then(|slot| slot.spelling.clone()).unwrap_or_else(|| text_of(scalar))
 }
 
 /// `is_plain` says whether a string was written without quotes.

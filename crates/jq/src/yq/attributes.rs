@@ -4,11 +4,12 @@ use std::rc::Rc;
 
 use tenantbox_command::Budget;
 
-use crate::builtins::{Builtin, defined, higher_order, node, of0, of3};
+use super::documents::detach;
+use crate::builtins::{Builtin, defined, higher_order, node, of0, of2, of3};
 use crate::exception::{Result, error};
 use crate::program::Node;
 use crate::run::{Filter, Machine, Trail};
-use crate::value::{Text, Value, path};
+use crate::value::{Object, Text, Value, path};
 use crate::yaml::{Layout, Look, Slot, Style, default_tag, resolve, text_of};
 
 /// Those that can be assigned to.
@@ -73,6 +74,15 @@ pub const BUILTINS: &[Builtin] = &[
         let setting = if value.is_null() { Text::default() } else { text_of(&value) };
         set_attribute(machine.budget, &mut root, path::keys(&keys)?, text_of(&name).as_str(), setting.as_str()).map(|()| root)
     }),
+    defined("_assign_key", &["paths", "$new"], "_update_key(paths; $new)"),
+    defined(
+        "_update_key",
+        &["paths", "update"],
+        "_documents
+         | reduce ([path(paths) | select(.[-1] | strings)] | reverse[]) as $path (.;
+             getpath($path[:-1]) |= _rename($path[-1]; first($path[-1] | update | to_string)))",
+    ),
+    of2("_rename", |_, container, old, new| Ok(rename(container, &text_of(&old), &text_of(&new)))),
     defined("explode", &["paths"], r#"_update_attribute(paths | ..; "_explode"; null)"#),
     higher_order("_collect", collect),
     higher_order("_styled", styled),
@@ -207,6 +217,17 @@ fn retag(value: &mut Value, slot: &mut Slot, tag: Option<Text>) {
     (*value, slot.look.style, slot.look.tag, slot.spelling) = (converted, Style::Plain, None, None);
 }
 
+/// The entry keeps its place and its comments.
+fn rename(container: Value, old: &Text, new: &Text) -> Value {
+    let Some(object) = container.as_object() else { return container };
+    let mut layout = object.layout.as_deref().cloned().unwrap_or_default();
+    let slot = layout.field(old).cloned().unwrap_or_default();
+    *layout.field_mut(new) = Slot { has_plain_key: false, ..slot };
+    let entries =
+        object.entries().iter().map(|(key, value)| (if key == old { new } else { key }.clone(), value.clone()));
+    layout.attach(entries.collect::<Object>().into())
+}
+
 /// `[filter]`, in which each item keeps its style and comments.
 fn collect(machine: &Machine, input: Value, filter: Filter) -> Result<Value> {
     let (mut items, mut slots) = (Vec::new(), Vec::new());
@@ -222,6 +243,7 @@ fn collect(machine: &Machine, input: Value, filter: Filter) -> Result<Value> {
         items.push(item);
         Ok(())
     })?;
+    detach(machine);
     Ok(Layout { slots, ..Layout::default() }.attach(items.into()))
 }
 

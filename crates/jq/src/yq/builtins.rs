@@ -11,7 +11,8 @@ use crate::yaml::{resolve, text_of};
 pub const BUILTINS: &[Builtin] = &[
     defined("select", &["keep"], "select(any(_located(keep); .))"),
     defined("length", &[], r#"if type | . == "number" or . == "boolean" then to_string end | length"#),
-    defined("keys", &[], "keys_unsorted"),
+    defined("keys", &[], "_detach | keys_unsorted"),
+    defined("contains", &["$part"], "if . == null then $part == null else contains($part) end"),
     defined("has", &["$key"], r#"if type == "object" then has($key | to_string) else has($key)? // false end"#),
     defined("map", &["f"], "_with_style_of(_collect(.[]? | f))"),
     defined("_with_style_of", &["f"], "if style == \"flow\" then _styled(f) else f end"),

@@ -10,6 +10,7 @@ use super::options::{FrontMatter, Options};
 use crate::builtins::{Builtin, defined, generator, of0, of1};
 use crate::compile::Language;
 use crate::exception::{Exception, Result, error};
+use crate::program::Program;
 use crate::run::{Inputs, Machine};
 use crate::value::{Text, Value};
 use crate::yaml::{Document, text_of};
@@ -24,6 +25,10 @@ pub const BUILTINS: &[Builtin] = &[
     defined("filename", &[], "input_filename"),
     of0("split_doc", |machine, input| {
         documents(machine)?.splits.update(|count| count + 1);
+        Ok(input)
+    }),
+    of0("_detach", |machine, input| {
+        detach(machine);
         Ok(input)
     }),
     defined("splitDoc", &[], "split_doc"),
@@ -60,6 +65,8 @@ pub struct Documents {
     current: Cell<usize>,
     /// How often `split_doc` has started a new document.
     splits: Cell<usize>,
+    /// Whether the filter has made something from scratch since its last output.
+    has_detached: Cell<bool>,
     /// What follows the front matter.
     pub trailing_text: Text,
 }
@@ -70,6 +77,10 @@ fn documents<'a>(machine: &Machine<'a>) -> Result<&'a Documents> {
 
 fn origin<'a>(machine: &Machine<'a>) -> Result<&'a Origin> {
     documents(machine).map(Documents::origin)
+}
+
+pub fn detach(machine: &Machine) {
+    machine.documents.inspect(|documents| documents.has_detached.set(true));
 }
 
 impl Documents {
@@ -95,7 +106,20 @@ impl Documents {
         }
         origins.resize_with(origins.len().max(1), Origin::default);
         let all = origins.iter().map(|origin| origin.document.value.clone()).collect();
-        Ok(Self { origins, all, current: Cell::new(0), splits: Cell::new(0), trailing_text })
+        Ok(Self {
+            origins,
+            all,
+            current: Cell::new(0),
+            splits: Cell::new(0),
+            has_detached: Cell::new(false),
+            trailing_text,
+        })
+    }
+
+    pub fn machine<'a>(&'a self, program: &'a Program, process: &'a Process) -> Machine<'a> {
+        let mut machine = Machine::new(program, process, self);
+        machine.documents = Some(self);
+        machine
     }
 
     pub fn each_input(&self, is_all_at_once: bool, mut then: impl FnMut(Value) -> Result<()>) -> Result<()> {
@@ -124,9 +148,11 @@ impl Documents {
         &self.origin().document
     }
 
-    /// A number that changes whenever the output moves on to another document.
-    pub fn output_document(&self) -> usize {
-        self.current.get() + self.splits.get() * self.origins.len()
+    /// A number that changes whenever the output moves on to another document. What was made from scratch belongs
+    /// to the first, so that a line of text for each document has no markers in between.
+    pub fn output_document(&self, is_from_input: bool) -> usize {
+        let position = if self.has_detached.take() && !is_from_input { 0 } else { self.current.get() };
+        position + self.splits.get() * self.origins.len()
     }
 }
 

@@ -5,12 +5,13 @@ use std::rc::Rc;
 use bstr::ByteSlice;
 use tenantbox_command::{Budget, Bytes, Error};
 
+use super::documents::detach;
 use super::tables;
 use crate::builtins::{self, Builtin, defined, of0, of1};
 use crate::exception::{Result, error};
 use crate::json::{self, Indent};
 use crate::run::Machine;
-use crate::value::{Text, Value, number};
+use crate::value::{Text, Value, compare, number};
 use crate::yaml::{self, Document, Slot, text_of};
 
 pub const BUILTINS: &[Builtin] = &[
@@ -96,9 +97,7 @@ pub fn decode(budget: &Budget, text: &Text, format: Format) -> Result<Vec<Docume
 pub fn encode(budget: &Budget, value: &Value, slot: Option<&Slot>, encoding: Encoding) -> Result<String> {
     let Encoding { format, indent, is_pretty, unwraps_scalars } = encoding;
     if unwraps_scalars && !value.is_container() && format != Format::Shell {
-        let spelling =
-            slot.filter(|slot| slot.holds(value) && format != Format::Json).and_then(|slot| slot.spelling.clone());
-        return Ok(format!("{}\n", spelling.unwrap_or_else(|| text_of(value))));
+        return Ok(format!("{}\n", yaml::spelling(value, slot.filter(|_| format != Format::Json))));
     }
     match format {
         Format::Yaml => {
@@ -140,7 +139,7 @@ fn has_literal(budget: &Budget, value: &Value) -> Result<bool> {
     if !value.is_container() {
         return Ok(matches!(value, Value::Literal(_)));
     }
-    budget.nest(|| crate::value::compare::any(budget, value.children()?, |child| has_literal(budget, child)))
+    budget.nest(|| compare::any(budget, value.children()?, |child| has_literal(budget, child)))
 }
 
 /// With no indentation, there is no newline at the end either.
@@ -169,7 +168,7 @@ pub fn from_string(machine: &Machine, input: &Value, format: Format) -> Result<V
 
 fn format(machine: &Machine, input: Value, name: Value) -> Result<Value> {
     match &text_of(&name)[..] {
-        b"text" => to_bare_string(machine, input),
+        b"text" => to_bare_string(machine, input).inspect(|_| detach(machine)),
         b"json" => to_string(machine, &input, Format::Json, 0),
         b"yaml" => to_string(machine, &input, Format::Yaml, 2),
         b"props" => to_string(machine, &input, Format::Properties, 2),

@@ -27,6 +27,7 @@ const USAGE: Usage = Usage::new(
         ("-0, --nul-output", "end each output with NUL"),
         ("-e, --exit-status", "fail unless some output is neither null nor false"),
         ("-f, --front-matter=ACTION", "read only the YAML at the top of a file; extract it, or process it in its text"),
+        ("-s, --split-exp=EXPRESSION", "write each output to the file that EXPRESSION names; $index counts them"),
         ("--expression=EXPRESSION", "give the expression, so that all operands are files"),
         ("--from-file=FILE", "read the expression from FILE"),
         ("-M, --no-colors", "write no colours, as always"),
@@ -46,6 +47,8 @@ pub enum FrontMatter {
 
 pub struct Options {
     pub expression: Text,
+    /// Gives the name of the file for each output.
+    pub split_expression: Option<Text>,
     pub language: Language,
     pub variables: Object,
     pub files: Vec<Vec<u8>>,
@@ -73,7 +76,7 @@ impl Options {
             [b"ea" | b"eval-all", rest @ ..] => (true, rest),
             [b"e" | b"eval", rest @ ..] | rest => (false, rest),
         };
-        let (expression, files) = split_expression(context, &args, operands)?;
+        let (expression, files) = take_expression(context, &args, operands)?;
         let (input, output) = formats(&args, files)?;
         if args.has("-i") && files.first().is_none_or(|file| file == b"-") {
             return Err(Error::failed(
@@ -90,6 +93,7 @@ impl Options {
             } else {
                 Language::Yq
             },
+            split_expression: value(&args, "-s").map(Text::lossy),
             variables,
             files: files.iter().map(|file| file.to_vec()).collect(),
             reads_all_documents,
@@ -124,11 +128,7 @@ fn respell(context: &Context, variables: &mut Object) -> Result<Vec<Vec<u8>>> {
 }
 
 /// A first operand that names a file is not an expression.
-fn split_expression<'a, 'b>(
-    context: &Context,
-    args: &Args,
-    operands: &'a [&'b [u8]],
-) -> Result<(Text, &'a [&'b [u8]])> {
+fn take_expression<'a, 'b>(context: &Context, args: &Args, operands: &'a [&'b [u8]]) -> Result<(Text, &'a [&'b [u8]])> {
     if let Some(file) = args.value("--from-file") {
         return Ok((read_text(context, file)?, operands));
     }

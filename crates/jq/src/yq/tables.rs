@@ -4,7 +4,7 @@ use tenantbox_command::Budget;
 
 use crate::exception::{Result, error};
 use crate::value::{Object, Text, Value};
-use crate::yaml::{default_tag, resolve, text_of};
+use crate::yaml::{Layout, Slot, default_tag, resolve, spelling, text_of};
 
 /// An object for each row after the first, which has the keys.
 pub fn read_records(budget: &Budget, text: &str, separator: char) -> Result<Value> {
@@ -104,7 +104,7 @@ type Line<'a> = &'a dyn Fn(&[Text], &str) -> String;
 
 fn write_leaves(budget: &Budget, value: &Value, line: Line) -> Result<String> {
     let mut out = Output { budget, text: String::new() };
-    out.leaves(value, &mut Vec::new(), line)?;
+    out.leaves(value, None, &mut Vec::new(), line)?;
     Ok(out.text)
 }
 
@@ -140,18 +140,15 @@ impl Output<'_> {
         self.push("\n")
     }
 
-    fn leaves(&mut self, value: &Value, keys: &mut Vec<Text>, line: Line) -> Result<()> {
+    fn leaves(&mut self, value: &Value, slot: Option<&Slot>, keys: &mut Vec<Text>, line: Line) -> Result<()> {
         if !value.is_container() {
-            return self.push(&line(keys, text_of(value).as_str()));
+            return self.push(&line(keys, spelling(value, slot).as_str()));
         }
         for (position, child) in value.children()?.enumerate() {
             self.budget.poll()?;
-            keys.push(
-                value
-                    .as_object()
-                    .map_or_else(|| position.to_string().into(), |object| object.entries()[position].0.clone()),
-            );
-            self.budget.nest(|| self.leaves(child, keys, line))?;
+            let key = value.key_at(position);
+            keys.push(text_of(&key));
+            self.budget.nest(|| self.leaves(child, Layout::slot(value, &key), keys, line))?;
             keys.pop();
         }
         Ok(())
