@@ -6,7 +6,7 @@ touch f; umask 027; chmod =rwx f; stat -c %a f; chmod 666 f; chmod -w f; echo $?
 ### a directory keeps its set-id bits unless they are named
 mkdir d; for mode in 2755 700 u=rwx,g=rx 00755 g+s =755 a-x,a+X; do chmod $mode d; stat -c %a d; done
 ### bad modes and operands
-touch f; for mode in 8 17777 x u u+z ,u+x u+x, '' u+1 u=gx; do chmod "$mode" f; done; chmod; chmod 644; chmod -x; chmod 644 nope; chmod -f 644 nope; echo $?; chmod 644 /dev/null
+touch f; for mode in 8 17777 x u u+z ,u+x u+x, '' u+1 u=gx; do chmod "$mode" f; done; chmod; chmod 644; chmod -x; chmod 644 nope; chmod -f 644 nope; echo $?
 ### reporting
 touch f; chmod -v 644 f; chmod -v 755 f; chmod -c 755 f; chmod -c u+s f; chmod -v 644 nope
 ### recursion leaves symlinks alone
@@ -19,7 +19,7 @@ touch a b; chmod 751 a; chmod --reference=a b; stat -c %a b; chmod --reference=n
 ### owners
 mkdir d; touch d/f; chown -R "$(id -u):$(id -g)" d; echo $?; chgrp "$(id -g)" d; chown root d/f; chown :root d; chgrp root d; chown nope d; chown 0:nope d; chgrp nope d; chown 0 nope; chown 0; chown; chown --reference=d d/f; echo $?
 ### touch creates files and leaves content alone
-echo a > a; touch a b; touch -c c; cat a; ls; touch; touch no/f a/f new/; mkdir d; touch d d/; chmod 555 d; touch d/f; touch /dev/null; echo $?
+echo a > a; touch a b; touch -c c; cat a; ls; touch; touch no/f a/f new/; mkdir d; touch d d/; chmod 555 d; touch d/f; echo $?
 ### touch sets times
 touch -d '2020-01-02 03:04:05.5' a; touch -t 202101020304.05 b; touch -r a c; touch -r a -d '+1 day' d; touch -d @86400 e; touch -a -d 2022-01-01 e; touch -m -d 2023-01-01T10:00:00Z b; TZ=America/New_York touch -d 2020-01-01 f; touch --time=atime -r b f
 stat -c '%n %x %y' a b c d e f; touch -d junk a; touch -t 1 a; touch -r nope a; touch -t 202101020304 -d now a

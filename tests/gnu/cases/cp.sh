@@ -57,7 +57,7 @@ mkdir a b d; echo 1 > a/f; echo 2 > b/f; cp a/f b/f d; echo $?; cat d/f; cp a/f 
 ### devices and pipes
 echo a > f; cp /dev/null f; wc -c < f; echo in | cp /dev/stdin g; cp g /dev/stdout; cp <(echo sub) h; cat h; cp g /dev/null; cp g /dev/full
 ### a copy is independent of its source
-seq 100000 > a; cp a b; echo more >> a; tail -1 b; cp b /tmp/copied$$; cmp b /tmp/copied$$; rm /tmp/copied$$
+seq 100000 > a; cp a b; echo more >> a; tail -1 b; t=$(mktemp); cp b "$t"; cmp b "$t"; rm "$t"
 ### attributes only
 echo a > a; echo b > b; chmod 600 a; cp -p --attributes-only a b; cat b; stat -c %a b; cp --preserve=x a b
 ### an unreadable directory

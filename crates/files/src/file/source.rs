@@ -11,6 +11,7 @@ use super::{Format, binary};
 /// Typical lines are looked for in this much of the start.
 const SEARCHED_BYTES: usize = 8192;
 const PLAIN: &str = "text/plain";
+const HTML: &str = "text/html";
 const SHELL: &str = "text/x-shellscript";
 const PYTHON: &str = "text/x-script.python";
 const JAVASCRIPT: &str = "application/javascript";
@@ -20,30 +21,20 @@ const LANGUAGES: &[(&str, &str, &str)] = &[
     (r"\`<\?xml version=.1\.0", "XML 1.0 document", "text/xml"),
     (r"\`<\?php", "PHP script", "text/x-php"),
     (r"\`@(echo|ECHO) (off|OFF)", "DOS batch file", "text/x-msdos-batch"),
-    (
-        r"<!(DOCTYPE|doctype) (html|HTML)|<(html|HTML|head|title|script|style|table)[ >]|<a href=",
-        "HTML document",
-        "text/html",
-    ),
+    (r"<!(DOCTYPE|doctype) (html|HTML)|<(html|HTML|head|title|script|style|table)[ >]|<a href=", "HTML document", HTML),
     ("\\`--- .*\n\\+\\+\\+ .*\n@@|\\`diff --git ", "unified diff output", "text/x-diff"),
     (r"\`diff ", "diff output", "text/x-diff"),
-    (
-        r#"^from\s+[A-Za-z0-9_.]+\s+import|^\s*def +\w+ *\([A-Za-z0-9_, ]*\):$|^class \w+(\(.*\))?:$|^if __name__ ==|\`""""#,
-        "Python script",
-        PYTHON,
-    ),
-    (
-        r#"^import .* from ["']|^export (const|default|function|class|let|var) |^(const|var|let) .*require\(|^module\.exports|^["']use strict["']"#,
-        "JavaScript source",
-        JAVASCRIPT,
-    ),
+    (r"^from\s+[A-Za-z0-9_.]+\s+import|^\s*def +\w+ *\([A-Za-z0-9_, ]*\):$", "Python script", PYTHON),
+    (r#"^class \w+(\(.*\))?:$|^if __name__ ==|\`""""#, "Python script", PYTHON),
+    (r#"^import .* from ["']|^export (const|default|function|class|let|var) "#, "JavaScript source", JAVASCRIPT),
+    (r#"^(const|var|let) .*require\(|^module\.exports|^["']use strict["']"#, "JavaScript source", JAVASCRIPT),
     (r"^import .*;$", "Java source", "text/x-java"),
     (
         r"^using namespace |^namespace \w+ *\{|^template *<|^class \w+\s*\{|^\s*(public|private):",
         "C++ source",
         "text/x-c++",
     ),
-    (r#"^#include\s*[<"]|^#pragma |^struct \w+|\bmain *\(.*\)\s*\{"#, "C source", "text/x-c"),
+    (r#"^#include\s*[<"]|^#pragma |^#\s*ifn?def\s+\w+$|^struct \w+|\bmain *\(.*\)\s*\{"#, "C source", "text/x-c"),
     (r"^(CFLAGS|LDFLAGS|VPATH|SUBDIRS|all:|\.PRECIOUS)", "makefile script", "text/x-makefile"),
 ];
 

@@ -24,15 +24,16 @@ use crate::{Follow, Step, Walk};
 
 const USAGE: Usage = Usage::new(
     "[-H|-L|-P] [PATH]... [EXPRESSION]",
-    "Put each file under the paths through an expression. One without an action prints what it accepts.\n\n\
-     Operators: ( ) ! -not -a -and -o -or ,\n\
-     Options:   -maxdepth N -mindepth N -depth -xdev -daystart -follow -regextype TYPE -files0-from FILE\n\
-     Tests:     -name -iname -path -ipath -lname -ilname GLOB, -regex -iregex REGEX, -type -xtype fdlcp,\n           \
-     -size N[cwbkMG], -empty, -perm [-/]MODE, -readable -writable -executable, -links -inum -uid -gid N,\n           \
-     -user -group NAME, -mtime -atime -ctime DAYS, -mmin -amin -cmin MINUTES, -newer -samefile FILE,\n           \
-     -newermt DATE, -newerXY, -true -false. For a number, +N is more than N and -N is less.\n\
-     Actions:   -print -print0 -ls, -printf FORMAT, -fprint -fprint0 -fls -fprintf FILE, -delete -prune -quit,\n           \
-     -exec -execdir -ok -okdir COMMAND ;, -exec -execdir COMMAND {} +",
+    "Put each file under the paths through an expression. One without an action prints what it accepts.
+
+Operators: ( ) ! -not -a -and -o -or ,
+Options:   -maxdepth N -mindepth N -depth -xdev -daystart -follow -regextype TYPE -files0-from FILE
+Tests:     -name -iname -path -ipath -lname -ilname GLOB, -regex -iregex REGEX, -type -xtype fdlcp,
+           -size N[cwbkMG], -empty, -perm [-/]MODE, -readable -writable -executable, -links -inum -uid -gid N,
+           -user -group NAME, -mtime -atime -ctime DAYS, -mmin -amin -cmin MINUTES, -newer -samefile FILE,
+           -newermt DATE, -newerXY, -true -false. For a number, +N is more than N and -N is less.
+Actions:   -print -print0 -ls, -printf FORMAT, -fprint -fprint0 -fls -fprintf FILE, -delete -prune -quit,
+           -exec -execdir -ok -okdir COMMAND ;, -exec -execdir COMMAND {} +",
     &[("-H", "follow symlinks among the paths"), ("-L", "follow all symlinks"), ("-P", "follow none (the default)")],
 );
 
