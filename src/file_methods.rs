@@ -153,7 +153,7 @@ fn walk(files: &Files, top: Vec<u8>, most_depth: u64) -> fs::Result<Vec<(Vec<u8>
     Ok(found)
 }
 
-/// Removes a file, or a folder with all that is in it, whatever modes a script gave them.
+/// Removes a file, or a folder with all that is in it.
 pub fn remove(files: &Files, top: &[u8]) -> Result<()> {
     let mut pending = vec![top.to_vec()];
     while let Some(path) = pending.pop() {
@@ -162,10 +162,9 @@ pub fn remove(files: &Files, top: &[u8]) -> Result<()> {
                 return files.unlink(&path);
             }
             match files.rmdir(&path) {
-                Err(Errno::NotEmpty) => files.chmod(&path, 0o700)?,
+                Err(Errno::NotEmpty) => pending.push(path.clone()),
                 other => return other,
             }
-            pending.push(path.clone());
             pending.extend(files.read_dir(&path)?.iter().map(|entry| path::join(&path, &entry.name)));
             Ok(())
         };

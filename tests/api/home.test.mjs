@@ -192,6 +192,13 @@ test("openSession checks its arguments", async (t) => {
   await assert.rejects(openSession(home, "chat", { tools: [] }), sandboxError("INVALID_ARGUMENT", /tools/));
 });
 
+test("home.volume is not bound by the modes that scripts set", async (t) => {
+  const { home, session } = await open(t, { workspaceFiles: { "d/f": "kept" } });
+  await session.bash("chmod 000 d/f d");
+  assert.equal(await home.volume.readFile("d/f"), "kept");
+  await home.volume.remove("d");
+});
+
 test("home.volume is neither guarded, redacted nor audited", async (t) => {
   const { home } = await open(t, { sandbox: { secrets: ["hunter2"], limits: { volumeBytes: 1 << 20 } } });
   const { volume } = home;
