@@ -43,6 +43,35 @@ export interface SandboxOptions {
   /** They win over a built-in command of the same name. */
   customCommands?: readonly CustomCommand[] | undefined;
   limits?: Limits | undefined;
+  /** Names of programs, builtins or custom commands that may not run. */
+  blockedCommands?: readonly string[] | undefined;
+  /** Tried on the script, and on each command once it is expanded. A string is a regular expression's source. */
+  blockedPatterns?: readonly (string | RegExp)[] | undefined;
+  /** More files that cannot be read, as globs with `*`, `?` and `**`. A relative path starts at `/workspace`. */
+  protectedPaths?: readonly string[] | undefined;
+  /** Files that can be read after all. They win over the defaults and over `protectedPaths`. */
+  unprotectedPaths?: readonly string[] | undefined;
+  /** Asked before each of `approveCommands` runs. The wait counts towards the call's timeout. */
+  approve?: Approve | undefined;
+  /** Default: every command, builtins too. */
+  approveCommands?: readonly string[] | undefined;
+}
+
+/** Anything but `true` or `{ allow: true }` blocks the call, a throw too. The model is told the reason. */
+export type Approve = (request: ApprovalRequest) => Decision | Promise<Decision>;
+export type Decision = boolean | { allow: boolean; reason?: string | undefined };
+
+/** Expanded, and redacted. */
+export interface ApprovalRequest {
+  command: string;
+  args: string[];
+  /** The command on one line, to show to a person: quoted, with invisible characters spelled out. */
+  display: string;
+  cwd: string;
+  tenantId: string;
+  sessionId: string;
+  /** Aborted if the call ends first. */
+  signal: AbortSignal;
 }
 
 export type Variables = Readonly<Record<string, string | undefined>>;

@@ -1,4 +1,5 @@
 import type { Session, TenantHome, TenantHomeOptions } from "../index.js";
+import { approvalCommand } from "./approval.js";
 import { invalid } from "./error.js";
 import type { HomeHandle, SessionHandle } from "./native.js";
 import { engine, fileMethods, request } from "./requests.js";
@@ -10,6 +11,7 @@ export async function createTenantHome(options: TenantHomeOptions): Promise<Tena
   // Read now, as the addon has, since the caller may go on to change its object.
   const { tenantId, sandbox } = options ?? {};
   const given = typeof sandbox === "object" ? sandbox?.customCommands : undefined;
+  const approve = typeof options?.sandbox === "object" ? options.sandbox?.approve : undefined;
   const commands = Array.isArray(given) ? [...given] : [];
 
   const handle = await opened;
@@ -17,6 +19,7 @@ export async function createTenantHome(options: TenantHomeOptions): Promise<Tena
     ...handle.describe(),
     tenantId,
     commands: new Map(commands.map((one) => [one.name, one])),
+    approval: approve && approvalCommand(approve),
   };
   const close = () => request<void>((id) => handle.close(id));
   return {

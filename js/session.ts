@@ -10,6 +10,7 @@ import { createTools } from "./tools.js";
 export interface Setting extends Description {
   tenantId: string;
   commands: ReadonlyMap<string, CustomCommand>;
+  approval: CustomCommand | undefined;
 }
 
 export function createSession(handle: SessionHandle, id: string, setting: Setting): Session {
@@ -18,7 +19,7 @@ export function createSession(handle: SessionHandle, id: string, setting: Settin
   const session: Session = {
     id,
     bash(command, options) {
-      const isHeard = setting.commands.size > 0 || options?.onOutput;
+      const isHeard = setting.commands.size > 0 || setting.approval || options?.onOutput;
       const listener = isHeard ? new ScriptListener(setting, id, options?.onOutput) : undefined;
       if (options?.signal) return runAbortable(handle, command, options, options.signal, listener);
       return request((number) => handle.bash(number, command, options, false), listener);
@@ -76,7 +77,7 @@ class ScriptListener implements Listener {
   }
 
   startCommand([number, invocation]: [number, Invocation]): void {
-    const command = this.setting.commands.get(invocation.name) as CustomCommand;
+    const command = (this.setting.commands.get(invocation.name) ?? this.setting.approval) as CustomCommand;
     const run = new CommandRun(number);
     this.#running.set(number, run);
     this.#context

@@ -17,6 +17,10 @@ pub enum Value {
     Number(f64),
     Text(String),
     Bytes(Vec<u8>),
+    RegExp {
+        source: String,
+        flags: String,
+    },
     List(Vec<Value>),
     Record(Vec<(String, Value)>),
     /// Anything else, by what to call it.
@@ -50,6 +54,7 @@ impl Input {
             Value::Number(number) => number.to_string(),
             Value::Text(text) => format!("a string of {} bytes", text.len()),
             Value::Bytes(_) => "bytes".into(),
+            Value::RegExp { .. } => "a RegExp".into(),
             Value::List(_) => "an array".into(),
             Value::Record(_) => "an object".into(),
             Value::Other(description) => (*description).into(),

@@ -36,6 +36,12 @@ fn copy_object(object: Object, depth_left: usize) -> napi::Result<Value> {
     }
     let keys = object.get_property_names()?;
     let count = keys.get_array_length()?;
+    if count == 0 && object.has_named_property("exec")? {
+        return Ok(Value::RegExp {
+            source: object.get_named_property("source")?,
+            flags: object.get_named_property("flags")?,
+        });
+    }
     // These keep their content out of their properties, and would pass for an empty object.
     if count == 0 && (object.is_promise()? || object.has_named_property("forEach")?) {
         return Ok(Value::Other("a Map, a Set or a Promise"));

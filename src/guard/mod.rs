@@ -3,7 +3,9 @@
 
 mod commands;
 mod fork_bomb;
+mod leak;
 mod paths;
+mod policy;
 mod script;
 
 use std::fmt;
@@ -12,9 +14,9 @@ use std::sync::{Arc, OnceLock};
 use bstr::ByteSlice;
 use serde::Serialize;
 use tenantbox_budget::{Budget, Stop};
-use tenantbox_command::CommandGuard;
 use tenantbox_fs::{self as fs, Errno, Files, Protection, TreeChange};
 
+pub use self::policy::Policy;
 use crate::file_methods;
 use crate::home::Sandbox;
 use crate::redact::MARKER;
@@ -24,6 +26,7 @@ use crate::redact::MARKER;
 pub enum Category {
     Destructive,
     Credential,
+    Policy,
 }
 
 /// A refusal. The reason is for a model, and says what to do instead.
@@ -42,6 +45,10 @@ impl Blocked {
 
     fn credential(reason: impl fmt::Display) -> Self {
         Self { category: Category::Credential, reason: reason.to_string() }
+    }
+
+    pub fn policy(reason: impl fmt::Display) -> Self {
+        Self { category: Category::Policy, reason: reason.to_string() }
     }
 
     fn protected_read(path: &[u8]) -> Self {
@@ -64,13 +71,13 @@ impl Guard {
     /// A model that rewrites a file from what it was shown would lose the secrets in it, which it saw as the marker.
     pub fn check_rewrite(&self, files: &Files, path: &[u8], content: &[u8]) -> Result<(), Stop> {
         let count_markers = |text: &[u8]| text.find_iter(MARKER).count();
-        let Sandbox { redactor, limits, .. } = &*self.sandbox;
-        if !redactor.has_secrets() || count_markers(content) == 0 || paths::is_protected(path) {
+        let Sandbox { redactor, limits, policy, .. } = &*self.sandbox;
+        if count_markers(content) == 0 || policy.is_protected(path) {
             return Ok(());
         }
         let most_bytes = limits.read_file_bytes.max(limits.write_file_bytes);
         let old = file_methods::read(files, path, most_bytes).unwrap_or_default();
-        if !redactor.finds_secret(&old) || count_markers(content) <= count_markers(&old) {
+        if !redactor.would_change(&old) || count_markers(content) <= count_markers(&old) {
             return Ok(());
         }
         let advice = "Change only the other lines, for example with sed -i.";
@@ -80,7 +87,7 @@ impl Guard {
         ))))
     }
 
-    fn enforce(&self, check: Check) -> Result<(), Stop> {
+    pub fn enforce(&self, check: Check) -> Result<(), Stop> {
         let Err(Blocked { category, reason }) = check else { return Ok(()) };
         self.verdict.get_or_init(|| Blocked { category, reason: self.sandbox.redactor.text(reason) });
         Err(self.budget.as_ref().map_or(Stop::Blocked, |budget| budget.stop(Stop::Blocked)))
@@ -89,10 +96,13 @@ impl Guard {
     fn is_custom(&self, name: &[u8]) -> bool {
         self.sandbox.custom_commands.iter().any(|custom| custom.as_bytes() == name)
     }
-}
 
-impl CommandGuard for Guard {
-    fn check(&self, argv: &[Vec<u8>], files: &Files) -> Result<(), Stop> {
+    pub fn check_variables(&self, argv: &[Vec<u8>], variables: impl FnOnce() -> Vec<Vec<u8>>) -> Result<(), Stop> {
+        self.enforce(leak::check(argv.iter().map(Vec::as_slice), variables))
+    }
+
+    pub fn check_command(&self, argv: &[Vec<u8>], files: &Files) -> Result<(), Stop> {
+        self.enforce(self.sandbox.policy.check_command(argv))?;
         if !argv.first().is_some_and(|name| commands::is_watched(name) && !self.is_custom(name)) {
             return Ok(());
         }
@@ -104,7 +114,7 @@ impl CommandGuard for Guard {
 
 impl fs::Guard for Guard {
     fn protection(&self, path: &[u8]) -> Protection {
-        if paths::is_protected(path) { Protection::Protected } else { Protection::Unlisted }
+        if self.sandbox.policy.is_protected(path) { Protection::Protected } else { Protection::Unlisted }
     }
 
     fn block_read(&self, path: &[u8]) {

@@ -7,7 +7,7 @@ use tenantbox_shell::{CommandOutline, outline};
 
 use super::commands::{self, Words};
 use super::paths::{self, is_among};
-use super::{Blocked, Check, Guard, fork_bomb};
+use super::{Blocked, Check, Guard, fork_bomb, leak};
 
 /// Commands that read every operand.
 const READERS: &[&str] = &["base64", "cat", "head", "hexdump", "less", "more", "nl", "od", "strings", "tac", "tail"];
@@ -32,7 +32,8 @@ impl Guard {
 impl Review<'_> {
     fn check(&mut self, script: &[u8], nesting_left: usize) -> Result<(), Stop> {
         let outlines = outline(script, self.budget);
-        self.guard.enforce(fork_bomb::check(&outlines))?;
+        let policy = &self.guard.sandbox.policy;
+        self.guard.enforce(fork_bomb::check(&outlines).and_then(|()| policy.check_text(script)))?;
         for command in &outlines {
             self.budget.poll()?;
             let words: Vec<_> = command.words.iter().map(Option::as_deref).collect();
@@ -40,6 +41,10 @@ impl Review<'_> {
             // A function may be called from anywhere.
             let cwd = self.cwd.filter(|_| command.function.is_none());
             self.check_redirections(command, script, cwd)?;
+            self.guard.enforce(commands::program(words).map_or(Ok(()), |name| policy.check_name(name)))?;
+            self.guard.enforce(leak::check(words.iter().map(|word| word.unwrap_or_default()), || {
+                command.variables.clone()
+            }))?;
             if commands::program(words).is_some_and(|name| !self.guard.is_custom(name)) {
                 self.guard.enforce(commands::check(words, cwd))?;
                 self.guard.enforce(self.check_reads(files_read(words), cwd))?;
@@ -64,8 +69,9 @@ impl Review<'_> {
 
     /// Only a file that is there counts, so that `[ -f .env ] && source .env` runs where there is none.
     fn check_reads<'w>(&self, operands: impl IntoIterator<Item = &'w [u8]>, cwd: Option<&[u8]>) -> Check {
-        let is_protected =
-            |path: &Vec<u8>| paths::is_protected(path) && self.files.lstat(path).is_ok_and(|found| found.is_file());
+        let is_protected = |path: &Vec<u8>| {
+            self.guard.sandbox.policy.is_protected(path) && self.files.lstat(path).is_ok_and(|found| found.is_file())
+        };
         let protected = operands.into_iter().filter_map(|operand| commands::resolve(operand, cwd)).find(is_protected);
         protected.map_or(Ok(()), |path| Err(Blocked::protected_read(&path)))
     }

@@ -11,6 +11,7 @@ use tenantbox_fs::{Quotas, path};
 use super::tenant;
 use crate::error::{Code, Error, Result};
 use crate::file_methods::{self, WORKSPACE};
+use crate::guard::Policy;
 use crate::input::{Input, Value};
 use crate::redact::Redactor;
 
@@ -45,6 +46,7 @@ pub struct Sandbox {
     pub has_shell: bool,
     pub env: Env,
     pub redactor: Redactor,
+    pub policy: Policy,
     pub custom_commands: Vec<String>,
     pub limits: Limits,
 }
@@ -113,8 +115,19 @@ impl Sandbox {
             Value::Missing | Value::Record(_) => {}
             _ => return Err(sandbox.must_be("true, false or an object")),
         }
-        let [provider, env, secrets, custom_commands, limits] =
-            sandbox.fields(["provider", "env", "secrets", "customCommands", "limits"])?;
+        let [provider, env, secrets, custom_commands, limits, policy @ ..] = sandbox.fields([
+            "provider",
+            "env",
+            "secrets",
+            "customCommands",
+            "limits",
+            "blockedCommands",
+            "blockedPatterns",
+            "protectedPaths",
+            "unprotectedPaths",
+            "approve",
+            "approveCommands",
+        ])?;
         if provider.optional(Input::text)?.is_some_and(|name| name != "virtual") {
             return Err(Error::new(Code::Unsupported, "sandbox.provider must be \"virtual\", the only provider."));
         }
@@ -124,6 +137,7 @@ impl Sandbox {
             has_shell,
             env: env.extend_env(default_env)?,
             redactor: Redactor::new(secrets.collect::<Result<_>>()?)?,
+            policy: Policy::read(policy)?,
             custom_commands: read_command_names(custom_commands)?,
             limits: Limits::read(limits)?,
         })

@@ -1,5 +1,6 @@
 //! Runs one script: guard, shell, redaction, commit.
 
+use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -9,6 +10,7 @@ use tenantbox_command::{Env, Process, Status, System};
 use tenantbox_fs::Files;
 use tenantbox_shell::State;
 
+use super::approval::Approving;
 use super::call::{Call, Changes};
 use super::custom::{self, Invocation};
 use super::output::{Capture, Channel, Output};
@@ -127,7 +129,8 @@ pub fn run(
             // If it is gone, the shell starts in /workspace.
             _ = files.chdir(state.cwd());
             script.enter_cwd(&mut files, &mut state)?;
-            let system = System::new(budget, registry, guard.clone());
+            let approving = Approving { guard: guard.clone(), call, host, budget: budget.clone() };
+            let system = System::new(budget, registry, Rc::new(approving));
             Ok::<_, Error>(run_guarded(
                 &guard,
                 &script.text,

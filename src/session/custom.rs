@@ -34,10 +34,10 @@ const UNNAMEABLE_DESCRIPTOR: i32 = -1;
 
 #[derive(Serialize)]
 pub struct Invocation {
-    name: String,
-    args: Vec<String>,
-    cwd: String,
-    env: BTreeMap<String, String>,
+    pub(super) name: String,
+    pub(super) args: Vec<String>,
+    pub(super) cwd: String,
+    pub(super) env: BTreeMap<String, String>,
     #[serde(skip)]
     pub requests: Sender<Request>,
 }
@@ -183,7 +183,7 @@ impl Custom {
 }
 
 /// Makes what the host's thread allocated count as the call's.
-fn adopt<T: Clone>(foreign: T) -> T {
+pub(super) fn adopt<T: Clone>(foreign: T) -> T {
     let own = foreign.clone();
     uncharged(|| drop(foreign));
     own

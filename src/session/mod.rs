@@ -1,5 +1,6 @@
 //! A conversation's shell and its files outside `/workspace`. Its calls run in order.
 
+mod approval;
 mod bash;
 mod call;
 mod custom;

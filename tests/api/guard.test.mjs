@@ -20,6 +20,7 @@ const workspaceFiles = {
 const EVIDENT = {
   destructive: [
     "rm -fR /usr/",
+    "rm -rf /*",
     "rm --recursive //",
     "sudo rm -rf /",
     "env A=1 /usr/bin/rm -r ../workspace",
@@ -40,7 +41,7 @@ const EVIDENT = {
 
 const FOUND_AT_RUN_TIME = {
   destructive: [
-    "rm -rf /*",
+    "rm -rf /u?r",
     'rm -rf "$UNSET/"',
     "cd /; rm -r workspace",
     "echo / | xargs rm -r",

@@ -70,6 +70,10 @@ impl Process {
             let head = self.read_head(&file)?;
             if let Some(name) = head.strip_prefix(PROGRAM_MAGIC) {
                 let runnable = self.system.registry.get(name).ok_or(Errno::NotFound)?.clone();
+                // Under another name, through a copy or a link, it is still that program to the guard.
+                if let Some((_, args)) = argv.split_first().filter(|(called, _)| path::basename(called) != name) {
+                    self.system.guard.check(&[&[name.to_vec()], args].concat(), &self.files)?;
+                }
                 return Ok(Program { runnable, argv });
             }
             let mut words = interpreter(&head)?;

@@ -10,6 +10,9 @@ use crate::{Descriptors, Env, PidTable, Registry, Stream};
 /// Sees each command, builtins too, once its arguments are expanded and before it runs.
 pub trait CommandGuard {
     fn check(&self, argv: &[Vec<u8>], files: &Files) -> Result<(), Stop>;
+
+    /// Sees a command that the shell has expanded. `variables` gives the names of those that went into it.
+    fn check_variables(&self, argv: &[Vec<u8>], variables: &dyn Fn() -> Vec<Vec<u8>>) -> Result<(), Stop>;
 }
 
 /// What all the processes of one call share.

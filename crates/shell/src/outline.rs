@@ -3,8 +3,8 @@
 use tenantbox_command::Budget;
 
 use crate::syntax::ast::{
-    ArrayElement, AssignedValue, Assignment, Command, CommandKind, Condition, List, Operation, Part, RedirectOperator,
-    Role, Statement, Word, constant_text,
+    ArrayElement, AssignedValue, Assignment, Command, CommandKind, Condition, List, Operation, Part, Redirect,
+    RedirectOperator, Role, Simple, Statement, Word, constant_text,
 };
 use crate::syntax::{Dialect, Parser};
 
@@ -17,6 +17,8 @@ pub struct CommandOutline {
     /// The redirection targets that are known.
     pub reads: Vec<Vec<u8>>,
     pub writes: Vec<Vec<u8>>,
+    /// The names of the variables that it expands, in nested commands too.
+    pub variables: Vec<Vec<u8>>,
     /// The function whose body it is in.
     pub function: Option<Vec<u8>>,
     /// Whether it is in a pipeline or a background job, within that function.
@@ -25,19 +27,32 @@ pub struct CommandOutline {
 
 /// Every command of `script` up to its first syntax error, nested ones too.
 pub fn outline(script: &[u8], budget: &Budget) -> Vec<CommandOutline> {
-    let mut walker = Walker { found: Vec::new(), function: None, concurrent: false, budget };
+    let mut walker = Walker::new(budget);
     walker.script(script);
     walker.found
 }
 
+/// The names of the variables that a simple command expands.
+pub(crate) fn variables(simple: &Simple, redirects: &[Redirect], budget: &Budget) -> Vec<Vec<u8>> {
+    let mut walker = Walker::new(budget);
+    redirects.iter().for_each(|redirect| walker.redirect(redirect));
+    walker.simple(simple);
+    walker.variables
+}
+
 struct Walker<'a> {
     found: Vec<CommandOutline>,
+    variables: Vec<Vec<u8>>,
     function: Option<Vec<u8>>,
     concurrent: bool,
     budget: &'a Budget,
 }
 
-impl Walker<'_> {
+impl<'a> Walker<'a> {
+    fn new(budget: &'a Budget) -> Self {
+        Self { found: Vec::new(), variables: Vec::new(), function: None, concurrent: false, budget }
+    }
+
     fn script(&mut self, script: &[u8]) {
         let mut parser = Parser::new(script, 1, Dialect { extglob: true, aliases: None }, self.budget);
         while let Ok(Some(list)) = parser.next_line() {
@@ -64,8 +79,9 @@ impl Walker<'_> {
     fn command(&mut self, command: &Command) {
         let mut outline =
             CommandOutline { function: self.function.clone(), concurrent: self.concurrent, ..Default::default() };
+        let first_variable = self.variables.len();
         for redirect in &command.redirects {
-            self.word(&redirect.target);
+            self.redirect(redirect);
             let target = constant_word(&redirect.target);
             match &redirect.operator {
                 RedirectOperator::Read => outline.reads.extend(target),
@@ -73,10 +89,10 @@ impl Walker<'_> {
                     outline.reads.extend(target.clone());
                     outline.writes.extend(target);
                 }
-                RedirectOperator::HereDocument { body, .. } => {
-                    body.get().into_iter().for_each(|body| self.parts(&body.parts))
-                }
-                RedirectOperator::HereString | RedirectOperator::CopyInput | RedirectOperator::CopyOutput => {}
+                RedirectOperator::HereDocument { .. }
+                | RedirectOperator::HereString
+                | RedirectOperator::CopyInput
+                | RedirectOperator::CopyOutput => {}
                 _ => outline.writes.extend(target),
             }
         }
@@ -85,19 +101,32 @@ impl Walker<'_> {
             CommandKind::Arithmetic(_) | CommandKind::Condition(_) => vec![None],
             _ => Vec::new(),
         };
+        let index = self.found.len();
         if !(outline.words.is_empty() && outline.reads.is_empty() && outline.writes.is_empty()) {
             self.found.push(outline);
         }
         // A stop needs no report here: the shell meets it again as soon as it starts.
         _ = self.budget.clone().nest(|| self.budget.poll().map(|()| self.command_kind(&command.kind)));
+        if matches!(&command.kind, CommandKind::Simple(simple) if !simple.words.is_empty()) {
+            self.found[index].variables = self.variables[first_variable..].to_vec();
+        }
+    }
+
+    fn redirect(&mut self, redirect: &Redirect) {
+        self.word(&redirect.target);
+        if let RedirectOperator::HereDocument { body, .. } = &redirect.operator {
+            body.get().into_iter().for_each(|body| self.parts(&body.parts));
+        }
+    }
+
+    fn simple(&mut self, simple: &Simple) {
+        simple.assignments.iter().for_each(|assignment| self.assignment(assignment));
+        simple.words.iter().for_each(|word| self.word(word));
     }
 
     fn command_kind(&mut self, kind: &CommandKind) {
         match kind {
-            CommandKind::Simple(simple) => {
-                simple.assignments.iter().for_each(|assignment| self.assignment(assignment));
-                simple.words.iter().for_each(|word| self.word(word));
-            }
+            CommandKind::Simple(simple) => self.simple(simple),
             CommandKind::Group(body) | CommandKind::Subshell(body) | CommandKind::CountingFor { body, .. } => {
                 self.list(body)
             }
@@ -168,7 +197,9 @@ impl Walker<'_> {
                 Part::Command(list) => self.list(list),
                 Part::Backquoted(script) => self.script(script),
                 Part::Process { body, .. } => self.concurrently(true, |walker| walker.list(body)),
+                Part::Variable(name) => self.variables.push(name.as_bytes().to_vec()),
                 Part::Parameter(parameter) => {
+                    self.variables.extend(parameter.reference.name().map(|name| name.as_bytes().to_vec()));
                     if let Operation::Fallback { word, .. } = &parameter.operation {
                         self.parts(word);
                     }

@@ -10,7 +10,7 @@ use crate::options::Flag;
 use crate::shell::Shell;
 use crate::syntax::ast::{AssignedValue, Assignment, Redirect, Role, Simple, Word};
 use crate::variables::{Attributes, Place, ScopeKind, Where};
-use crate::{builtins, quoting};
+use crate::{builtins, outline, quoting};
 
 impl Shell {
     pub(super) fn run_simple(&mut self, simple: &Simple, redirects: &[Redirect]) -> Flow<Status> {
@@ -21,6 +21,7 @@ impl Shell {
             return self.run_assignments(&simple.assignments, redirects, trace.as_ref());
         };
         let last = last.clone();
+        self.process.system.guard.check_variables(&argv, &|| outline::variables(simple, redirects, &self.budget))?;
 
         // `exec` with no command keeps its redirections.
         let outcome = if !redirects.is_empty() && is_bare_exec(&argv) && self.functions.get(b"exec").is_none() {

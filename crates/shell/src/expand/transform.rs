@@ -29,9 +29,7 @@ impl Shell {
                 self.budget.reserve(quoting::longest(&text)).map(|()| quoting::reusable(&text)).map_err(Unwind::from)
             }),
             _ => {
-                let (Reference::Variable(name) | Reference::Element(name, _) | Reference::Elements { name, .. }) =
-                    reference
-                else {
+                let Some(name) = reference.name() else {
                     return describe_positional(letter, value);
                 };
                 let name = self.resolve_name(name)?;

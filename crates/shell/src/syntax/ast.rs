@@ -340,6 +340,15 @@ impl Word {
     }
 }
 
+impl Reference {
+    pub(crate) fn name(&self) -> Option<&Name> {
+        match self {
+            Self::Variable(name) | Self::Element(name, _) | Self::Elements { name, .. } => Some(name),
+            Self::Positional(_) | Self::Special(_) => None,
+        }
+    }
+}
+
 impl Pattern {
     pub(crate) fn new(parts: Vec<Part>) -> Self {
         Self { parts, compiled: OnceLock::new() }
