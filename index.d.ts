@@ -42,6 +42,16 @@ export interface SandboxOptions {
   secrets?: readonly (string | undefined)[] | undefined;
   /** They win over a built-in command of the same name. */
   customCommands?: readonly CustomCommand[] | undefined;
+  /** Names, `*.example.com` or `host:port`; without a port, 80 and 443. Without any, `curl` and `wget` are absent. */
+  allowedHosts?: readonly string[] | undefined;
+  /** Default GET and HEAD. */
+  allowedMethods?: readonly string[] | undefined;
+  /** Host to headers. They are added outside the sandbox, so a script uses a key that it cannot read. */
+  credentials?: Readonly<Record<string, Readonly<Record<string, string>>>> | undefined;
+  /** Lets an allowed name resolve to a loopback, private or link-local address. */
+  allowPrivateAddresses?: boolean | undefined;
+  /** Certificate authorities in PEM format, to trust beside Mozilla's. */
+  trustedCertificates?: readonly (string | Uint8Array)[] | undefined;
   limits?: Limits | undefined;
   /** Names of programs, builtins or custom commands that may not run. */
   blockedCommands?: readonly string[] | undefined;
@@ -91,6 +101,12 @@ export interface Limits {
   readFileBytes?: number | undefined;
   /** Default 10 MiB. */
   writeFileBytes?: number | undefined;
+  /** For one HTTP request, to the end of its response. Default 120,000. */
+  requestTimeoutMs?: number | undefined;
+  /** For the body of one HTTP request. Default 32 MiB. */
+  requestBytes?: number | undefined;
+  /** For the body of one HTTP response, both as sent and as decompressed. Default 100 MiB. */
+  responseBytes?: number | undefined;
 }
 
 export interface TenantHome extends AsyncDisposable {
@@ -208,8 +224,10 @@ export interface AuditRecord {
   createdAt: number;
   tenantId: string;
   sessionId: string;
-  kind: "bash" | "readFile" | "writeFile" | "guardrail_block" | (string & {});
-  /** The command or the path, redacted. */
+  kind: "bash" | "readFile" | "writeFile" | "guardrail_block" | "network" | (string & {});
+  /** The HTTP method of a `network` record. */
+  method?: string;
+  /** The command, the path or the URL, redacted. */
   subject: string;
   exitCode?: number;
   durationMs?: number;

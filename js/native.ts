@@ -39,6 +39,7 @@ export interface SessionHandle {
 export interface Description {
   hasShell: boolean;
   hasSecrets: boolean;
+  network?: { commands: string[]; hosts: string[]; methods: string[]; hasCredentials: boolean };
   limits: Record<keyof Limits, number>;
 }
 

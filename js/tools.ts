@@ -102,8 +102,8 @@ function shorten(text: string): string {
   return `${start}\n[... ${text.length - 2 * kept} characters cut ...]\n${end}`;
 }
 
-function describeBash({ commands, hasSecrets }: Setting): string {
-  const standard = engine.commandNames().filter((name) => !commands.has(name));
+function describeBash({ commands, hasSecrets, network }: Setting): string {
+  const standard = [...engine.commandNames(), ...(network?.commands ?? [])].filter((name) => !commands.has(name));
   const custom = [...commands.values()].map(
     ({ name, description }) => `- ${name}${description ? `: ${description}` : ""}`,
   );
@@ -113,11 +113,18 @@ function describeBash({ commands, hasSecrets }: Setting): string {
     "The working directory, variables and functions carry over to the next call. A call waits for its background jobs.",
     `Besides bash's builtins, these are all the programs there are: ${standard.join(" ")}.`,
     ...(custom.length > 0 ? ["And these, from the application:", ...custom] : []),
-    "There is no network, and nothing can be installed.",
+    describeNetwork(network),
     "Reading credential files such as .env, and destructive commands, are blocked with exit code 126.",
     ...(hasSecrets
       ? ["Secrets are shown as ***REDACTED***. The files hold the real values: never write that marker back."]
       : []),
     `Output over ${MOST_CHARACTERS} characters is cut in the middle, so narrow it with grep, head or tail.`,
   ].join("\n");
+}
+
+function describeNetwork(network: Setting["network"]): string {
+  if (!network) return "There is no network, and nothing can be installed.";
+  const { hosts, methods, hasCredentials } = network;
+  const keys = hasCredentials ? " The application adds its own keys to requests, so send none." : "";
+  return `HTTP requests may go only to ${hosts.join(", ")}, with ${methods.join(", ")}.${keys} Nothing can be installed.`;
 }

@@ -12,7 +12,7 @@ use crate::redact::Redactor;
 pub const SCHEMA: &str = "CREATE TABLE IF NOT EXISTS audit (
     seq INTEGER PRIMARY KEY, created_at INTEGER NOT NULL, tenant_id TEXT NOT NULL, session_id TEXT NOT NULL,
     kind TEXT NOT NULL, subject TEXT NOT NULL, exit_code INTEGER, duration_ms REAL, reason TEXT, changes TEXT,
-    version INTEGER NOT NULL, hash TEXT NOT NULL
+    version INTEGER NOT NULL, hash TEXT NOT NULL, method TEXT
 ) STRICT";
 /// What the first record follows.
 const NO_HASH: &str = "0000000000000000000000000000000000000000000000000000000000000000";
@@ -27,6 +27,8 @@ pub struct Entry {
     pub session_id: String,
     pub kind: String,
     pub subject: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub method: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub exit_code: Option<u8>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -99,12 +101,13 @@ pub fn append(database: &Connection, version: u64, entries: &[Entry]) -> rusqlit
     let mut last = database.prepare_cached("SELECT seq, hash FROM audit ORDER BY seq DESC LIMIT 1")?;
     let last = last.query_row([], |row| Ok((row.get(0)?, row.get(1)?))).optional()?;
     let (mut seq, mut head): (i64, String) = last.unwrap_or_else(|| (0, NO_HASH.into()));
-    let mut insert = database.prepare_cached("INSERT INTO audit VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
+    let mut insert = database.prepare_cached("INSERT INTO audit VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
     let version = version.cast_signed();
     for entry in entries {
         seq = seq.saturating_add(1);
         head = hash(&head, seq, version, entry)?;
-        let Entry { created_at, tenant_id, session_id, kind, subject, exit_code, duration_ms, reason, changes } = entry;
+        let Entry { created_at, tenant_id, session_id, kind, subject, method, exit_code, duration_ms, reason, changes } =
+            entry;
         let changes = changes.as_ref().map(to_json).transpose()?;
         insert.execute(params![
             seq,
@@ -118,7 +121,8 @@ pub fn append(database: &Connection, version: u64, entries: &[Entry]) -> rusqlit
             reason,
             changes,
             version,
-            head
+            head,
+            method
         ])?;
     }
     Ok(())
@@ -166,6 +170,7 @@ fn read_record(row: &Row) -> rusqlite::Result<Record> {
         session_id: row.get("session_id")?,
         kind: row.get("kind")?,
         subject: row.get("subject")?,
+        method: row.get("method")?,
         exit_code: exit_code.unwrap_or_default(),
         duration_ms: row.get("duration_ms")?,
         reason: row.get("reason")?,

@@ -13,6 +13,7 @@ mod gate;
 mod guard;
 mod home;
 mod input;
+mod network;
 mod programs;
 mod redact;
 mod session;

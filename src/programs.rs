@@ -1,9 +1,13 @@
 //! The commands that come with the sandbox.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, LazyLock};
 
 use tenantbox_command::{Command, Registry, program_file};
 use tenantbox_fs::Programs;
+
+use crate::home::Sandbox;
+use crate::network;
 
 const COMMANDS: &[&[Command]] = &[
     tenantbox_archive::COMMANDS,
@@ -22,13 +26,16 @@ const COMMANDS: &[&[Command]] = &[
 pub static STANDARD: LazyLock<Arc<Registry>> = LazyLock::new(|| Arc::new(Registry::new(COMMANDS.concat())));
 static STANDARD_FILES: LazyLock<Programs> = LazyLock::new(|| build_files(&[]));
 
-/// The content of `/usr/bin` for a home with these custom commands.
-pub fn files(custom_commands: &[String]) -> Programs {
-    if custom_commands.is_empty() { STANDARD_FILES.clone() } else { build_files(custom_commands) }
+/// The content of `/usr/bin` for a home with these options.
+pub fn files(sandbox: &Sandbox) -> Programs {
+    let mut added: Vec<_> = sandbox.custom_commands.iter().map(String::as_bytes).collect();
+    if sandbox.network.is_some() {
+        added.extend(network::command_names().map(|name| name.as_bytes()));
+    }
+    if added.is_empty() { STANDARD_FILES.clone() } else { build_files(&added) }
 }
 
-fn build_files(custom_commands: &[String]) -> Programs {
-    let mut names = STANDARD.names();
-    names.extend(custom_commands.iter().map(String::as_bytes).filter(|name| STANDARD.get(name).is_none()));
+fn build_files(added: &[&[u8]]) -> Programs {
+    let names: BTreeSet<_> = STANDARD.names().into_iter().chain(added.iter().copied()).collect();
     Programs::new(names.into_iter().map(|name| (name.to_vec(), program_file(name).into())))
 }

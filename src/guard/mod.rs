@@ -26,6 +26,7 @@ use crate::redact::MARKER;
 pub enum Category {
     Destructive,
     Credential,
+    Network,
     Policy,
 }
 

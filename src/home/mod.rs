@@ -18,6 +18,7 @@ use crate::audit::{self, Filter, Record, Verification};
 use crate::diagnostics::contain;
 use crate::error::{Code, Error, Reply, Result};
 use crate::gate::{Gate, Pass};
+use crate::network::{self, Network};
 use crate::programs;
 use crate::session::SharedSession;
 use crate::sync::lock;
@@ -40,6 +41,8 @@ pub struct Home {
 pub struct Description {
     has_shell: bool,
     has_secrets: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    network: Option<network::Description>,
     limits: Limits,
 }
 
@@ -55,7 +58,7 @@ impl Home {
         let _span = tracing::info_span!("open", tenant = options.tenant_id).entered();
         let home = Self {
             lease: Lease::take(&options.tenant_id, options.volume_path.as_deref())?,
-            programs: programs::files(&options.sandbox.custom_commands),
+            programs: programs::files(&options.sandbox),
             sandbox: Arc::new(options.sandbox),
             gate: Arc::default(),
             lane: Lane::default(),
@@ -71,7 +74,8 @@ impl Home {
 
     pub fn describe(&self) -> Description {
         let Sandbox { has_shell, limits, ref redactor, .. } = *self.sandbox;
-        Description { has_shell, has_secrets: redactor.has_secrets(), limits }
+        let network = self.sandbox.network.as_deref().map(Network::describe);
+        Description { has_shell, has_secrets: redactor.has_secrets(), network, limits }
     }
 
     /// A fresh tree around the tenant's `/workspace`.

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use bstr::ByteSlice;
 use serde::Serialize;
@@ -13,6 +14,7 @@ use crate::error::{Code, Error, Result};
 use crate::file_methods::{self, WORKSPACE};
 use crate::guard::Policy;
 use crate::input::{Input, Value};
+use crate::network::Network;
 use crate::redact::Redactor;
 
 const MIB: u64 = 1 << 20;
@@ -48,6 +50,7 @@ pub struct Sandbox {
     pub redactor: Redactor,
     pub policy: Policy,
     pub custom_commands: Vec<String>,
+    pub network: Option<Arc<Network>>,
     pub limits: Limits,
 }
 
@@ -61,6 +64,9 @@ pub struct Limits {
     pub volume_bytes: u64,
     pub read_file_bytes: u64,
     pub write_file_bytes: u64,
+    pub request_timeout_ms: u64,
+    pub request_bytes: u64,
+    pub response_bytes: u64,
 }
 
 impl HomeOptions {
@@ -115,7 +121,7 @@ impl Sandbox {
             Value::Missing | Value::Record(_) => {}
             _ => return Err(sandbox.must_be("true, false or an object")),
         }
-        let [provider, env, secrets, custom_commands, limits, policy @ ..] = sandbox.fields([
+        let [provider, env, secrets, custom_commands, limits, rules @ ..] = sandbox.fields([
             "provider",
             "env",
             "secrets",
@@ -127,19 +133,27 @@ impl Sandbox {
             "unprotectedPaths",
             "approve",
             "approveCommands",
+            "allowedHosts",
+            "allowedMethods",
+            "credentials",
+            "allowPrivateAddresses",
+            "trustedCertificates",
         ])?;
+        let [policy @ .., hosts, methods, credentials, private_addresses, certificates] = rules;
         if provider.optional(Input::text)?.is_some_and(|name| name != "virtual") {
             return Err(Error::new(Code::Unsupported, "sandbox.provider must be \"virtual\", the only provider."));
         }
         let secrets = secrets.list()?.into_iter().filter_map(|secret| secret.optional(Input::text).transpose());
         let default_env = DEFAULT_ENV.into_iter().map(|(name, value)| (name.into(), value.into())).collect();
+        let limits = Limits::read(limits)?;
         Ok(Self {
             has_shell,
             env: env.extend_env(default_env)?,
             redactor: Redactor::new(secrets.collect::<Result<_>>()?)?,
             policy: Policy::read(policy)?,
             custom_commands: read_command_names(custom_commands)?,
-            limits: Limits::read(limits)?,
+            network: Network::read([hosts, methods, credentials, private_addresses, certificates], &limits)?,
+            limits,
         })
     }
 
@@ -150,7 +164,10 @@ impl Sandbox {
     /// Whether a session's variables and tree, made under one, will do for the other.
     pub fn starts_like(&self, other: &Self) -> bool {
         let quotas = |sandbox: &Self| (sandbox.limits.volume_bytes, sandbox.limits.memory_bytes);
-        self.env == other.env && self.custom_commands == other.custom_commands && quotas(self) == quotas(other)
+        self.network.is_some() == other.network.is_some()
+            && self.env == other.env
+            && self.custom_commands == other.custom_commands
+            && quotas(self) == quotas(other)
     }
 }
 
@@ -172,15 +189,19 @@ fn read_command_names(commands: Input) -> Result<Vec<String>> {
 
 impl Limits {
     fn read(limits: Input) -> Result<Self> {
-        let [timeout, max_timeout, memory, output, volume, read_file, write_file] = limits.fields([
-            "timeoutMs",
-            "maxTimeoutMs",
-            "memoryBytes",
-            "outputBytes",
-            "volumeBytes",
-            "readFileBytes",
-            "writeFileBytes",
-        ])?;
+        let [timeout, max_timeout, memory, output, volume, read_file, write_file, request_timeout, request, response] =
+            limits.fields([
+                "timeoutMs",
+                "maxTimeoutMs",
+                "memoryBytes",
+                "outputBytes",
+                "volumeBytes",
+                "readFileBytes",
+                "writeFileBytes",
+                "requestTimeoutMs",
+                "requestBytes",
+                "responseBytes",
+            ])?;
         let or = |limit: Input, default: u64| limit.optional(Input::positive).map(|limit| limit.unwrap_or(default));
         Ok(Self {
             timeout_ms: or(timeout, 30_000)?,
@@ -190,6 +211,9 @@ impl Limits {
             volume_bytes: or(volume, 1024 * MIB)?,
             read_file_bytes: or(read_file, MIB)?.min(MOST_TEXT_BYTES),
             write_file_bytes: or(write_file, 10 * MIB)?,
+            request_timeout_ms: or(request_timeout, 120_000)?,
+            request_bytes: or(request, 32 * MIB)?,
+            response_bytes: or(response, 100 * MIB)?,
         })
     }
 }

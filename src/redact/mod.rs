@@ -31,6 +31,11 @@ impl Redactor {
         Ok(Self { secrets: forms.map(Arc::new), knows_shapes: true })
     }
 
+    /// For data that must stay whole but for the secrets themselves.
+    pub fn without_shapes(self) -> Self {
+        Self { knows_shapes: false, ..self }
+    }
+
     pub fn has_secrets(&self) -> bool {
         self.secrets.is_some()
     }

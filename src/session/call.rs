@@ -98,6 +98,20 @@ impl Call {
         lock(&self.entries).push(entry);
     }
 
+    /// For what is about to leave the process: stores `entry`, and the records before it, ahead of the call's end.
+    /// The files go along as they are now. The list of changes stays for the call's own record.
+    pub fn record_now(&self, entry: Entry) -> Result<()> {
+        let mut entries = lock(&self.entries);
+        entries.push(entry);
+        entries.iter_mut().for_each(|entry| entry.changes = None);
+        let tenant = self.home.tenant();
+        let stored = tenant
+            .volume
+            .commit(&fs::Call::default(), |database, commit| audit::append(database, commit.version, &entries));
+        entries.pop();
+        stored.map(|_| entries.clear()).map_err(|error| tenant.failed(error))
+    }
+
     pub fn record_block(&self, subject: &[u8], blocked: &Blocked) {
         tracing::warn!(category = ?blocked.category, reason = blocked.reason, "blocked");
         self.record(Entry { reason: Some(blocked.reason.clone()), ..self.entry("guardrail_block", subject) });

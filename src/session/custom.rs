@@ -26,8 +26,8 @@ use crate::error::{Code, Error, Reply, Result};
 use crate::file_methods::Content;
 use crate::guard::Verdict;
 use crate::input::{Input, Value};
-use crate::programs;
 use crate::redact::Redactor;
+use crate::{network, programs};
 
 /// No script can redirect or close it.
 const UNNAMEABLE_DESCRIPTOR: i32 = -1;
@@ -92,6 +92,7 @@ pub struct ExecResult {
 /// The programs of one call.
 pub fn registry(call: &Arc<Call>, verdict: &Verdict, host: &Arc<dyn Host>) -> Arc<Registry> {
     let mut registry = programs::STANDARD.clone();
+    network::add_commands(&mut registry, call, verdict);
     for name in &call.home.sandbox.custom_commands {
         let command = Custom { name: name.clone(), call: call.clone(), verdict: verdict.clone(), host: host.clone() };
         Arc::make_mut(&mut registry).add_custom(name, Arc::new(command));

@@ -12,8 +12,7 @@ use std::sync::{Arc, Mutex};
 use tenantbox_budget::Interrupt;
 
 pub use self::bash::{BashOptions, BashResult, Host, Script};
-use self::call::Call;
-pub use self::call::{FileRequest, FileResponse};
+pub use self::call::{Call, FileRequest, FileResponse};
 pub use self::custom::{Answer, Invocation, Request};
 pub use self::output::Channel;
 pub use self::state::SCHEMA;

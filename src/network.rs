@@ -1,0 +1,186 @@
+//! Joins the egress policy to the host's options, and to a call's guard, redactor and audit.
+
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::Serialize;
+use tenantbox_budget::Stop;
+use tenantbox_command::{self as command, Context, Registry, Runnable, Status};
+use tenantbox_net::{self as net, Client, Credential, HostPattern, NetworkCommand, Policy, Refusal, Trust};
+
+use crate::audit::Entry;
+use crate::error::{Error, Result};
+use crate::guard::{Blocked, Category, Guard, Verdict};
+use crate::home::Limits;
+use crate::input::{Input, Value};
+use crate::redact::{Redactor, StreamRedactor};
+use crate::session::Call;
+
+const DEFAULT_METHODS: [&str; 2] = ["GET", "HEAD"];
+
+pub struct Network {
+    policy: Policy,
+    /// Knows the values of the credentials, and nothing else.
+    scrubber: Redactor,
+}
+
+/// What a model should be told about the network.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Description {
+    commands: Vec<&'static str>,
+    hosts: Vec<String>,
+    methods: Vec<String>,
+    has_credentials: bool,
+}
+
+impl Network {
+    /// `None` if no host is allowed.
+    pub fn read(options: [Input; 5], limits: &Limits) -> Result<Option<Arc<Self>>> {
+        let [allowed_hosts, allowed_methods, credentials, allow_private_addresses, trusted_certificates] = options;
+        let hosts = allowed_hosts.list()?.into_iter().map(read_host).collect::<Result<Vec<_>>>()?;
+        let policy = Policy {
+            methods: read_methods(allowed_methods)?,
+            credentials: read_credentials(credentials, &hosts)?,
+            hosts,
+            allows_private_addresses: match allow_private_addresses.value {
+                Value::Missing => false,
+                Value::Boolean(allows) => allows,
+                _ => return Err(allow_private_addresses.must_be("true or false")),
+            },
+            trust: trusted_certificates.list()?.into_iter().try_fold(Trust::default(), add_authorities)?,
+            limits: net::Limits {
+                timeout: Duration::from_millis(limits.request_timeout_ms),
+                request_bytes: limits.request_bytes,
+                response_bytes: limits.response_bytes,
+            },
+        };
+        let scrubber = Redactor::new(policy.credentials.iter().map(Credential::secret).collect())?.without_shapes();
+        Ok((!policy.hosts.is_empty()).then(|| Arc::new(Self { policy, scrubber })))
+    }
+
+    pub fn describe(&self) -> Description {
+        Description {
+            commands: command_names().collect(),
+            hosts: self.policy.hosts.iter().map(HostPattern::to_string).collect(),
+            methods: self.policy.methods.clone(),
+            has_credentials: !self.policy.credentials.is_empty(),
+        }
+    }
+}
+
+fn read_host(entry: Input) -> Result<HostPattern> {
+    let place = entry.name().to_owned();
+    HostPattern::parse(&entry.text()?).map_err(|rule| Error::invalid(format_args!("{place} {rule}.")))
+}
+
+fn read_methods(methods: Input) -> Result<Vec<String>> {
+    let read = |method: Input| match &method.value {
+        Value::Text(name) if name.eq_ignore_ascii_case("CONNECT") => {
+            Err(Error::invalid(format_args!("{} would open a tunnel to any host. Remove it.", method.name())))
+        }
+        Value::Text(name)
+            if !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'-') =>
+        {
+            Ok(name.to_ascii_uppercase())
+        }
+        _ => Err(method.must_be("an HTTP method such as POST")),
+    };
+    let given = methods.optional(|methods| methods.list()?.into_iter().map(read).collect())?;
+    Ok(given.unwrap_or_else(|| DEFAULT_METHODS.map(String::from).into()))
+}
+
+fn read_credentials(by_host: Input, allowed: &[HostPattern]) -> Result<Vec<Credential>> {
+    let mut credentials = Vec::new();
+    for (host, headers) in by_host.entries()? {
+        let complaint = |rule| Error::invalid(format_args!("The key of {} {rule}.", headers.name()));
+        let host = HostPattern::parse(&host).map_err(complaint)?;
+        if !allowed.iter().any(|allowed| allowed.overlaps(&host)) {
+            return Err(complaint("matches nothing in sandbox.allowedHosts. Add it there, with the same port"));
+        }
+        for (name, value) in headers.entries()? {
+            let invalid = Error::invalid(format_args!("{} is not a valid header.", value.name()));
+            credentials.push(Credential::new(host.clone(), &name, &value.text()?).ok_or(invalid)?);
+        }
+    }
+    Ok(credentials)
+}
+
+fn add_authorities(trust: Trust, pem: Input) -> Result<Trust> {
+    let invalid = Error::invalid(format_args!("{} must hold certificates in PEM format.", pem.name()));
+    trust.with_authorities(&pem.bytes()?).ok_or(invalid)
+}
+
+pub fn command_names() -> impl Iterator<Item = &'static str> {
+    net::COMMANDS.iter().map(|command| command.name)
+}
+
+/// Gives a call its network commands, if its home has a network.
+pub fn add_commands(registry: &mut Arc<Registry>, call: &Arc<Call>, verdict: &Verdict) {
+    let Some(network) = &call.home.sandbox.network else { return };
+    for command in net::COMMANDS {
+        let program = Program { command, network: network.clone(), call: call.clone(), verdict: verdict.clone() };
+        Arc::make_mut(registry).add_custom(command.name, Arc::new(program));
+    }
+}
+
+struct Program {
+    command: &'static NetworkCommand,
+    network: Arc<Network>,
+    call: Arc<Call>,
+    verdict: Verdict,
+}
+
+impl Runnable for Program {
+    fn run(&self, context: &mut Context) -> command::Result<Status> {
+        let Self { network, call, .. } = self;
+        let overseer = Overseer { network, call, guard: call.guard(&self.verdict, Some(context.budget)) };
+        let client = Client::new(&network.policy, &overseer, context.budget);
+        (self.command.main)(context, &client)
+    }
+
+    fn failure_status(&self) -> Status {
+        self.command.failure_status
+    }
+}
+
+struct Overseer<'a> {
+    network: &'a Network,
+    call: &'a Call,
+    guard: Rc<Guard>,
+}
+
+impl net::Overseer for Overseer<'_> {
+    fn contains_secret(&self, data: &[u8]) -> bool {
+        self.call.home.sandbox.redactor.contains_secret(data)
+    }
+
+    fn record(&self, method: &str, url: &str) -> command::Result<()> {
+        let entry = Entry { method: Some(method.into()), ..self.call.entry("network", url.as_bytes()) };
+        // The cause names a path on the host, so the script is not told it. The call's own commit will report it.
+        self.call.record_now(entry).map_err(|_| command::Error::failed("not sent: the audit cannot be written"))
+    }
+
+    fn block(&self, refusal: Refusal) -> Stop {
+        let blocked = match refusal {
+            Refusal::Network(reason) => Blocked { category: Category::Network, reason },
+            Refusal::Credential(reason) => Blocked { category: Category::Credential, reason },
+        };
+        self.guard.enforce(Err(blocked)).err().unwrap_or(Stop::Blocked)
+    }
+
+    fn credential_scrubber(&self) -> Box<dyn net::Scrubber> {
+        Box::new(self.network.scrubber.stream())
+    }
+}
+
+impl net::Scrubber for StreamRedactor {
+    fn push(&mut self, data: &[u8], output: &mut Vec<u8>) {
+        StreamRedactor::push(self, data, output);
+    }
+
+    fn finish(&mut self, output: &mut Vec<u8>) {
+        StreamRedactor::finish(self, output);
+    }
+}
