@@ -115,13 +115,11 @@ impl Class {
             b"xdigit" => (b"09AFaf", None),
             _ => return None,
         };
-        let wide = test.filter(|_| unicode).map(Wide::Test).into_iter().collect();
-        Some(Self { narrow: ByteSet::of_ranges(bounds), wide })
+        Some(Self::new(ByteSet::of_ranges(bounds), test.filter(|_| unicode)))
     }
 
-    /// What `\w` matches.
-    pub(crate) fn word(wide_words: WideTest) -> Self {
-        Self { narrow: WORD_BYTES, wide: wide_words.map(Wide::Test).into_iter().collect() }
+    pub(crate) fn new(narrow: ByteSet, wide: WideTest) -> Self {
+        Self { narrow, wide: wide.map(Wide::Test).into_iter().collect() }
     }
 
     pub(crate) fn from_table(table: ClassUnicode, utf8: bool) -> Self {

@@ -27,7 +27,7 @@ rg -Ul '\}\nend' f; rg -Uv -n '\{\n.*\n\}' f; rg -Un '^end$' f; rg -U --vimgrep 
 
 ### Perl syntax, and errors in patterns
 echo 'id=42 éa aa' > f
-rg -oP '(?<=id=)\d+' f; rg -oP '(a)\1' f; rg -oP '\b\w\w\b' f; printf 'a\314\204b c' | rg -o '\w+'; rg -o '\b\w\w\b' f; rg -o '[\w&&[^a-z]]+' f; rg -o '\p{Ll}{2}' f; rg --engine auto -o 'id(?==)' f
+rg -oP '(?<=id=)\d+' f; rg -oP '(a)\1' f; echo '1٣½' | rg -o '\d+'; rg -oP '\b\w\w\b' f; printf 'a\314\204b c' | rg -o '\w+'; rg -o '\b\w\w\b' f; rg -o '[\w&&[^a-z]]+' f; rg -o '\p{Ll}{2}' f; rg --engine auto -o 'id(?==)' f
 rg '(' f; echo $?; rg '(?=a)' f; rg '(a)\1' f; rg 'a{' f
 
 ### hidden and ignored files

@@ -30,7 +30,8 @@ impl Literals {
         };
         // Of equals, `max_by_key` takes the last, which is here the earliest.
         let places = (0..parts.len().min(MOST_PLACES_TRIED)).rev().map(starting_at);
-        let (place, heads) = places.max_by_key(|(_, heads)| (shortest(heads).min(LONG_ENOUGH), heads.len() == 1))?;
+        let merit = |heads: &[Vec<u8>]| (shortest(heads).min(LONG_ENOUGH), heads.len() == 1, shortest(heads));
+        let (place, heads) = places.max_by_key(|(_, heads)| merit(heads))?;
         if shortest(&heads) == 0 || shortest(&heads) == 1 && heads.len() > 3 {
             return None;
         }

@@ -1,10 +1,12 @@
 //! Brackets, and the escapes that stand for a character or a class.
 
+use std::sync::LazyLock;
+
 use bstr::ByteSlice;
 use regex_syntax::hir::{self, HirKind};
 
 use super::{Parser, Result};
-use crate::class::Class;
+use crate::class::{ByteSet, Class, WORD_BYTES};
 use crate::regex::{RegexError, Syntax};
 use crate::text::Unit;
 
@@ -17,6 +19,18 @@ pub(super) fn vertical_space() -> Class {
     let mut class = Class::default();
     class.add_range(Unit::Narrow(b'\n'), Unit::Narrow(b'\r'), false);
     class
+}
+
+fn unicode_property(name: &str, utf8: bool) -> Option<Class> {
+    match regex_syntax::parse(&format!("[\\p{{{name}}}]")).ok().map(hir::Hir::into_kind)? {
+        HirKind::Class(hir::Class::Unicode(table)) => Some(Class::from_table(table, utf8)),
+        _ => None,
+    }
+}
+
+fn is_decimal_digit(character: char) -> bool {
+    static DIGITS: LazyLock<Class> = LazyLock::new(|| unicode_property("Nd", true).unwrap_or_default());
+    DIGITS.contains(Unit::Wide(character))
 }
 
 impl Parser<'_> {
@@ -117,8 +131,8 @@ impl Parser<'_> {
         self.cursor.next_unit();
         let unicode = self.syntax != Syntax::Perl && self.cursor.utf8;
         let class = match letter.to_ascii_lowercase() {
-            b'd' => Class::named(b"digit", unicode),
-            b'w' => Some(Class::word(self.syntax.wide_words(self.cursor.utf8))),
+            b'd' => Some(Class::new(ByteSet::of_ranges(b"09"), unicode.then_some(is_decimal_digit))),
+            b'w' => Some(Class::new(WORD_BYTES, self.syntax.wide_words(self.cursor.utf8))),
             b's' => Class::named(b"space", unicode),
             b'h' => Class::named(b"blank", self.cursor.utf8),
             b'v' if !self.is_rust() => Some(vertical_space()),
@@ -145,12 +159,8 @@ impl Parser<'_> {
         {
             return Ok(class.negated_if(is_negated, self.cursor.utf8));
         }
-        match regex_syntax::parse(&format!("[\\p{{{name}}}]")).map(hir::Hir::into_kind) {
-            Ok(HirKind::Class(hir::Class::Unicode(table))) => {
-                Ok(Class::from_table(table, self.cursor.utf8).negated_if(is_negated, self.cursor.utf8))
-            }
-            _ => Err("unknown property after \\P or \\p".into()),
-        }
+        let class = unicode_property(&name, self.cursor.utf8).ok_or("unknown property after \\P or \\p")?;
+        Ok(class.negated_if(is_negated, self.cursor.utf8))
     }
 
     /// After a backslash, a single character.
