@@ -121,3 +121,39 @@ sqlite3 no/such.db 'select 1'; echo $?; sqlite3 . 'select 1'; echo $?
 ### foreign keys are off until asked for
 sqlite3 :memory: 'create table a(id primary key); create table b(id references a); insert into b values (1)' \
   'pragma foreign_keys = on' 'insert into b values (2)'
+
+### instr, replace and trim
+sqlite3 -quote :memory: "select instr('héllo', 'l'), instr(x'c3a96c', x'6c'), instr('a', ''), instr('a', 'b'), instr(null, 'a'), instr(1234, 3)" \
+  "select replace('banana', 'an', 'AN'), replace('aaa', 'aa', ''), replace('a', '', 'x'), replace(1.5, '.', ','), replace('a', 'a', null)" \
+  "select trim('é-a-é', '-é'), ltrim(100.50, '10'), rtrim(100.50, '05'), trim('a', ''), trim('a', null)"
+
+### a report from a CSV file
+{ echo day,region,amount; for i in {1..60}; do echo "2024-0$((i % 3 + 1))-1$((i % 9)),r$((i % 4)),$((i * 37 % 100)).$((i % 10))5"; done; } > sales.csv
+sqlite3 sales.db -cmd '.mode csv' '.import sales.csv sales'
+sqlite3 -header -column sales.db "select strftime('%Y-%m', day) month, count(*) n, round(avg(amount), 2) mean,
+  printf('%.2f', sum(amount)) total, rank() over (order by sum(amount) desc) place from sales group by 1 order by 1;"
+sqlite3 -json sales.db 'select region, count(*) n from sales group by 1' | jq -c 'map(.n)'
+sqlite3 sales.db 'pragma table_info(sales)' 'pragma integrity_check' "select json_group_array(region) from (select distinct region from sales order by 1)"
+sqlite3 sales.db "select 'mean ' || round(avg(amount), 2), group_concat(distinct region), cast(round(sum(amount), 1) as text) from sales"
+
+### a migration, with an upsert and a rollback
+sqlite3 app.db <<'END'
+create table users(id integer primary key, email text unique check (email like '%@%'), visits default 0);
+insert into users(email) values ('a@x'), ('b@x') returning id;
+insert into users(email) values ('a@x') on conflict(email) do update set visits = visits + 1;
+begin; alter table users add column name text default 'none'; commit;
+begin; drop table users; rollback;
+insert into users(email) values ('broken');
+select "email", "no such column" from users where id = ?;
+.mode line
+select * from users;
+END
+echo $?; sqlite3 app.db .schema '.mode html' '.header on' 'select 1 a'
+
+### an import in CSV mode changes how rows end
+printf 'a,b\n1,2\n' > t.csv
+sqlite3 :memory: '.mode csv' 'select 1, 2' '.import --csv t.csv s' 'select * from s' '.import t.csv t' 'select * from t'
+
+### options and commands apply in their order
+sqlite3 :memory: -cmd '.mode tabs' -csv 'select 1, 2'; sqlite3 :memory: -csv -cmd '.mode tabs' 'select 1, 2'
+sqlite3 :memory: -cmd 'select 1 a' -header -cmd 'select 2 b' 'select 3 c'

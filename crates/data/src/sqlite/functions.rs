@@ -1,6 +1,7 @@
-//! The SQL functions that the usual shell has and the bundled library lacks, and two that it has in a form too slow.
+//! The SQL functions that the usual shell has and the bundled library lacks, and some that it has in a form too slow.
 
 use bstr::ByteSlice;
+use foldhash::HashSet;
 use rusqlite::functions::{Context, FunctionFlags};
 use rusqlite::types::{Assign, Value, ValueRef};
 use rusqlite::{Connection, Error, Result, ToSql, ffi};
@@ -76,6 +77,9 @@ pub fn register(connection: &Connection) -> Result<()> {
     // SQLite's own take quadratic time, during which they cannot be stopped.
     connection.create_scalar_function("instr", 2, flags, |call| Ok(position(call)))?;
     connection.create_scalar_function("replace", 3, flags, replace)?;
+    for (name, at_start, at_end) in [("trim", true, true), ("ltrim", true, false), ("rtrim", false, true)] {
+        connection.create_scalar_function(name, 2, flags, move |call| Ok(trim(call, at_start, at_end)))?;
+    }
     rusqlite::vtab::series::load_module(connection)
 }
 
@@ -152,4 +156,10 @@ fn replace(call: &mut Context) -> Result<Option<Text>> {
         return Err(Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_TOOBIG), Some("string or blob too big".into())));
     }
     Ok(Some(Text(text.replacen(&old, &new, count))))
+}
+
+fn trim(call: &Context, at_start: bool, at_end: bool) -> Option<Text> {
+    let (text, unwanted) = (text_of(call.get_raw(0)), text_of(call.get_raw(1)).chars().collect::<HashSet<_>>());
+    let text = text.trim_start_with(|character| at_start && unwanted.contains(&character));
+    (!has_null(call)).then(|| Text(text.trim_end_with(|character| at_end && unwanted.contains(&character)).into()))
 }

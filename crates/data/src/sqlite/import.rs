@@ -31,7 +31,7 @@ pub fn import(shell: &mut Shell, args: &[&str]) -> Result<()> {
         }
     }
     let [path, table] = operands[..] else { return Err(Failure::Message("Usage: .import FILE TABLE".into())) };
-    let dialect = dialect.map_or_else(|| dialect_of(&shell.style), Ok)?;
+    let dialect = dialect.map_or_else(|| dialect_of(&mut shell.style), Ok)?;
     let reader = CsvReader::new(shell.open_input(path.as_bytes())?, dialect, shell.context.budget);
     let mut import =
         Import { context: shell.context, database: &shell.database, path, reader, record: Record::default() };
@@ -41,10 +41,13 @@ pub fn import(shell: &mut Shell, args: &[&str]) -> Result<()> {
     import.fill(table)
 }
 
-fn dialect_of(style: &Style) -> Result<Dialect> {
+/// As in the usual shell, importing in CSV mode also makes later output end its rows with a plain newline.
+fn dialect_of(style: &mut Style) -> Result<Dialect> {
+    if style.row_separator == b"\r\n" {
+        style.row_separator = "\n".into();
+    }
     match (&style.column_separator[..], &style.row_separator[..]) {
         (b"\x1f", b"\x1e") => Ok(ASCII),
-        (&[delimiter], b"\r\n") => Ok(Dialect::with_delimiter(delimiter)),
         (&[delimiter], &[terminator]) => Ok(Dialect { delimiter, terminator, has_quotes: true }),
         ([_], _) => Err(Failure::error("multi-character row separators not allowed for import")),
         _ => Err(Failure::error("multi-character column separators not allowed for import")),

@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 use tenantbox_command::{Context, Error, Result, Usage};
 
-use super::printer::Style;
+use super::printer::{Mode, Style};
 
 const USAGE: Usage = Usage::new(
     "[OPTION]... [DATABASE [SQL]...]",
@@ -32,11 +32,39 @@ pub struct Options<'a> {
     pub is_read_only: bool,
     pub bails: bool,
     pub echoes: bool,
-    pub style: Style,
     pub init_file: Option<&'a [u8]>,
-    pub first_commands: Vec<&'a [u8]>,
+    pub steps: Vec<Step<'a>>,
     /// If there are any, standard input is not read.
     pub commands: Vec<&'a [u8]>,
+}
+
+/// The options that take effect in the order given, since a command can change the style too.
+pub enum Step<'a> {
+    Run(&'a [u8]),
+    Set(Setting<'a>),
+}
+
+pub enum Setting<'a> {
+    Mode(String),
+    Headers(bool),
+    ColumnSeparator(&'a [u8]),
+    RowSeparator(&'a [u8]),
+    NullText(&'a [u8]),
+}
+
+impl Setting<'_> {
+    pub fn apply(&self, style: &mut Style) {
+        match *self {
+            // Unlike `.mode`, these two leave the end of a row as it is.
+            Self::Mode(ref name) if name == "list" => style.mode = Mode::List,
+            Self::Mode(ref name) if name == "csv" => (style.mode, style.column_separator) = (Mode::Csv, ",".into()),
+            Self::Mode(ref name) => _ = style.set_mode(name),
+            Self::Headers(are_shown) => style.headers = Some(are_shown),
+            Self::ColumnSeparator(text) => style.column_separator = text.into(),
+            Self::RowSeparator(text) => style.row_separator = text.into(),
+            Self::NullText(text) => style.null_text = text.into(),
+        }
+    }
 }
 
 impl<'a> Options<'a> {
@@ -55,18 +83,18 @@ impl<'a> Options<'a> {
                 "" => options.commands.extend(&mut words),
                 "bail" => options.bails = true,
                 "batch" => {}
-                "cmd" => options.first_commands.push(value()?),
+                "cmd" => options.steps.push(Step::Run(value()?)),
                 "echo" => options.echoes = true,
-                "header" | "headers" => options.style.headers = Some(true),
-                "noheader" | "noheaders" => options.style.headers = Some(false),
+                "header" | "headers" => options.set(Setting::Headers(true)),
+                "noheader" | "noheaders" => options.set(Setting::Headers(false)),
                 "init" => options.init_file = Some(value()?),
-                "newline" => options.style.row_separator = value()?.into(),
-                "nullvalue" => options.style.null_text = value()?.into(),
+                "newline" => options.set(Setting::RowSeparator(value()?)),
+                "nullvalue" => options.set(Setting::NullText(value()?)),
                 "readonly" => options.is_read_only = true,
-                "separator" => options.style.column_separator = value()?.into(),
+                "separator" => options.set(Setting::ColumnSeparator(value()?)),
                 "help" => return answer(context, &USAGE.help("sqlite3")),
                 "version" => return answer(context, &format!("{}\n", rusqlite::version())),
-                mode if options.choose_mode(mode) => {}
+                mode if Style::default().set_mode(mode) => options.set(Setting::Mode(mode.into())),
                 _ => {
                     return Err(Error::failed(format_args!(
                         "Error: unknown option: {}\nUse -help for a list of options.",
@@ -81,17 +109,8 @@ impl<'a> Options<'a> {
         Ok(options)
     }
 
-    /// Unlike `.mode`, `-csv` keeps the end of a row as it is, and `-list` both separators.
-    fn choose_mode(&mut self, name: &str) -> bool {
-        let before = self.style.clone();
-        let is_known = self.style.set_mode(name);
-        if matches!(name, "csv" | "list") {
-            self.style.row_separator = before.row_separator;
-        }
-        if name == "list" {
-            self.style.column_separator = before.column_separator;
-        }
-        is_known
+    fn set(&mut self, setting: Setting<'a>) {
+        self.steps.push(Step::Set(setting));
     }
 }
 

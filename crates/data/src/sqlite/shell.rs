@@ -10,7 +10,7 @@ use tenantbox_command::{Budget, Context, OpenOptions, Reader, Status, Writer};
 use super::database::Database;
 use super::failure::{Failure, Result};
 use super::meter::metered;
-use super::options::Options;
+use super::options::{Options, Step};
 use super::printer::{Printer, Style};
 
 const DEEPEST_READ: usize = 25;
@@ -36,7 +36,7 @@ pub struct Redirection {
 impl<'a, 'b> Shell<'a, 'b> {
     pub fn new(context: &'b mut Context<'a>, database: Database, options: &Options) -> Self {
         let Options { bails, echoes, .. } = *options;
-        let style = options.style.clone();
+        let style = Style::default();
         Self { context, database, style, bails, echoes, shows_changes: false, redirection: None, open_scripts: 0 }
     }
 
@@ -44,19 +44,21 @@ impl<'a, 'b> Shell<'a, 'b> {
         if let Some(Err(failure)) = options.init_file.map(|path| self.run_file(path)) {
             failure.report(self.context)?;
         }
-        let first = options.first_commands.iter().map(|command| (command, options.bails));
-        for (command, must_succeed) in first.chain(options.commands.iter().map(|command| (command, true))) {
-            if let Err(failure) = self.run_command(command) {
-                let status = failure.report(self.context)?;
-                if must_succeed {
-                    return Ok(status);
-                }
+        for step in &options.steps {
+            match step {
+                Step::Set(setting) => setting.apply(&mut self.style),
+                Step::Run(command) => match self.run_command(command) {
+                    Err(failure) if options.bails => return failure.report(self.context),
+                    Err(failure) => _ = failure.report(self.context)?,
+                    Ok(()) => {}
+                },
             }
         }
-        if !options.commands.is_empty() {
-            return Ok(0);
-        }
-        self.run_script(self.context.stdin()).map_or_else(|failure| failure.report(self.context), |()| Ok(0))
+        let outcome = match options.commands.as_slice() {
+            [] => self.run_script(self.context.stdin()),
+            commands => commands.iter().try_for_each(|command| self.run_command(command)),
+        };
+        outcome.map_or_else(|failure| failure.report(self.context), |()| Ok(0))
     }
 
     pub fn close(mut self) -> Result<()> {
