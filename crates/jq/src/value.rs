@@ -49,6 +49,20 @@ impl Value {
         }
     }
 
+    /// Values of different ranks are ordered by rank alone.
+    #[inline]
+    pub fn rank(&self) -> usize {
+        match self {
+            Self::Null => 0,
+            Self::Bool(false) => 1,
+            Self::Bool(true) => 2,
+            Self::Number(_) | Self::Literal(_) => 3,
+            Self::String(_) => 4,
+            Self::Array(_) => 5,
+            Self::Object(_) => 6,
+        }
+    }
+
     pub fn object<const N: usize>(entries: [(&str, Self); N]) -> Self {
         Object::from_entries(entries.into_iter().map(|(key, value)| (key.into(), value)).collect()).into()
     }

@@ -99,9 +99,14 @@ printf 'base: &base\n  x: 1\nname: &name n\ncopy: *base\nalso: *name\nlist: [*na
 yq '.base.x = 2' a.yaml
 yq '.copy.x, (.base | anchor), (.copy | alias)' a.yaml
 yq 'explode(.)' a.yaml
+yq '.base.x = 2 | explode(.)' a.yaml
+yq '.base = [5] | .other = .base' a.yaml
+yq -o=json -I0 '.name = "m" | .base.y = 3' a.yaml
+yq '(.. | select(tag == "!!int")) += 1' a.yaml
 printf 'a: &a {x: 1, y: 1}\nb:\n  <<: *a\n  y: 2\n' > merged.yaml
 yq '.b.x, .b.y' merged.yaml
 yq -o=json -I0 . merged.yaml
+yq -o=json -I0 '.a.x = 5' merged.yaml
 
 ### to and from JSON
 echo '{"a":{"b":[1,"x",1.5]},"c":"1"}' > data.json
@@ -110,6 +115,7 @@ yq .c data.json
 yq -r .c data.json
 yq -oy . data.json
 yq -P . < data.json
+yq -P <<< '["yes", "Off", "word"]'
 yq '.a.n = "s"' < data.json
 yq -p=json -o=yaml '.a' < data.json
 yq '.a | (to_json, @json, to_yaml, to_json(0), (@json | from_json | .b[0]))' -oy data.json

@@ -34,6 +34,7 @@ pub const BUILTINS: &[Builtin] = &[
         flatten(machine, &input, levels)
     }),
     of1("indices", indices),
+    of1("_strindices", string_indices),
     defined("index", &["$part"], "indices($part)[0]"),
     defined("rindex", &["$part"], "indices($part)[-1]"),
     defined("transpose", &[], "[range([0, (.[] | length)] | max) as $column | [.[][$column]]]"),
@@ -138,20 +139,23 @@ fn flatten(machine: &Machine, input: &Value, levels: f64) -> Result<Value> {
 
 fn indices(machine: &Machine, input: Value, part: Value) -> Result<Value> {
     match (&input, &part) {
-        (Value::String(text), Value::String(part)) => arithmetic::collect(machine.budget, text_indices(text, part)),
+        (Value::String(_), Value::String(_)) => string_indices(machine, input, part),
         (Value::Array(_), _) if part.as_array().is_none() => path::index(machine.budget, &input, &vec![part].into()),
         _ => path::index(machine.budget, &input, &part),
     }
 }
 
 /// In characters. Occurrences may overlap.
-fn text_indices<'a>(text: &'a [u8], part: &'a [u8]) -> impl Iterator<Item = Value> + 'a {
-    let finder = memmem::Finder::new(part);
+fn string_indices(machine: &Machine, input: Value, part: Value) -> Result<Value> {
+    let text = input.as_text().ok_or_else(|| input.complaint("cannot be searched, as it is not a string"))?;
+    let part = part.as_text().ok_or_else(|| part.complaint("is not a string"))?;
+    let finder = memmem::Finder::new(&part[..]);
     let (mut searched, mut characters) = (0, 0);
-    std::iter::from_fn(move || {
+    let indices = std::iter::from_fn(|| {
         let found = searched + finder.find(&text[searched..]).filter(|_| !part.is_empty())?;
         characters += Text::count_characters(&text[searched..=found]);
         searched = found + 1;
         Some((characters - 1).into())
-    })
+    });
+    arithmetic::collect(machine.budget, indices)
 }

@@ -56,7 +56,8 @@ pub const BUILTINS: &[Builtin] = &[
     defined(
         "nth",
         &["$position", "stream"],
-        r#"if $position < 0 then error("nth doesn't support negative indices") else first(skip($position; stream)) end"#,
+        r#"if $position < 0 then error("nth doesn't support negative indices")
+           else first(skip($position; stream)) end"#,
     ),
     defined("isempty", &["stream"], "first((stream | false), true)"),
     defined("any", &["stream", "holds"], "first(stream | select(holds) | true) // false"),

@@ -27,7 +27,7 @@ pub struct Style {
     pub palette: Option<Palette>,
 }
 
-/// The terminal's attributes for null, false, true, numbers, strings, arrays, objects and keys.
+/// The terminal's attributes for each rank of value, and then for keys.
 #[derive(Clone)]
 pub struct Palette([Text; 8]);
 
@@ -42,18 +42,6 @@ impl Palette {
             *color = given.iter().all(|byte| byte.is_ascii_digit() || *byte == b';').then(|| Text::new(given))?;
         }
         Some(Self(colors))
-    }
-
-    fn position(value: &Value) -> usize {
-        match value {
-            Value::Null => 0,
-            Value::Bool(false) => 1,
-            Value::Bool(true) => 2,
-            Value::Number(_) | Value::Literal(_) => 3,
-            Value::String(_) => 4,
-            Value::Array(_) => 5,
-            Value::Object(_) => 6,
-        }
     }
 }
 
@@ -114,7 +102,7 @@ impl Printer<'_> {
             self.out.extend_from_slice(b"<skipped: too deep>");
             return Ok(());
         }
-        let color = Palette::position(value);
+        let color = value.rank();
         self.start_color(color);
         match value {
             Value::Null => self.out.extend_from_slice(b"null"),

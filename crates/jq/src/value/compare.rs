@@ -8,26 +8,14 @@ use tenantbox_command::Budget;
 use super::{MOST_DEPTH, Object, Value};
 use crate::exception::{Result, error};
 
-/// Runs the part of a recursive `walk` that looks inside containers which are `depth` deep.
-pub fn descend<T>(budget: &Budget, depth: usize, walk: &str, inside: impl FnOnce() -> Result<T>) -> Result<T> {
+/// Runs one level of a recursive `walk`, on a value that is `depth` deep.
+#[inline]
+pub fn descend<T>(budget: &Budget, depth: usize, walk: &str, level: impl FnOnce() -> Result<T>) -> Result<T> {
     if depth > MOST_DEPTH {
         return Err(error(format_args!("{walk} too deep")));
     }
     budget.poll()?;
-    budget.nest(inside)
-}
-
-/// Values of different ranks are ordered by rank alone.
-fn rank(value: &Value) -> u8 {
-    match value {
-        Value::Null => 0,
-        Value::Bool(false) => 1,
-        Value::Bool(true) => 2,
-        Value::Number(_) | Value::Literal(_) => 3,
-        Value::String(_) => 4,
-        Value::Array(_) => 5,
-        Value::Object(_) => 6,
-    }
+    budget.nest(level)
 }
 
 /// NaN is less than every number, itself included.
@@ -44,7 +32,7 @@ fn order_shallowly(left: &Value, right: &Value) -> Ordering {
         (Value::Literal(left), Value::Literal(right)) => left.compare(right),
         _ => match left.as_number().zip(right.as_number()) {
             Some((left, right)) => order_doubles(left, right),
-            None => rank(left).cmp(&rank(right)),
+            None => left.rank().cmp(&right.rank()),
         },
     }
 }
@@ -55,19 +43,20 @@ pub fn order(budget: &Budget, left: &Value, right: &Value) -> Result<Ordering> {
 }
 
 fn order_at(budget: &Budget, left: &Value, right: &Value, depth: usize) -> Result<Ordering> {
-    match (left, right) {
-        (Value::Array(left), Value::Array(right)) => descend(budget, depth, "Comparison", || {
+    descend(budget, depth, "Comparison", || match (left, right) {
+        (Value::Array(left), Value::Array(right)) => {
             Ok(first_difference(budget, left.iter().zip(right.iter()), depth)?.then(left.len().cmp(&right.len())))
-        }),
-        (Value::Object(left), Value::Object(right)) => descend(budget, depth, "Comparison", || {
+        }
+        (Value::Object(left), Value::Object(right)) => {
             let (left, right) = (left.sorted_entries(), right.sorted_entries());
+            let values = left.iter().zip(&right).map(|(left, right)| (&left.1, &right.1));
             match left.iter().map(|(key, _)| key).cmp(right.iter().map(|(key, _)| key)) {
-                Ordering::Equal => first_difference(budget, left.iter().zip(right).map(|(l, r)| (&l.1, &r.1)), depth),
+                Ordering::Equal => first_difference(budget, values, depth),
                 by_keys => Ok(by_keys),
             }
-        }),
+        }
         _ => Ok(order_shallowly(left, right)),
-    }
+    })
 }
 
 fn first_difference<'a>(
@@ -76,7 +65,6 @@ fn first_difference<'a>(
     depth: usize,
 ) -> Result<Ordering> {
     for (left, right) in pairs {
-        budget.poll()?;
         let order = order_at(budget, left, right, depth + 1)?;
         if order.is_ne() {
             return Ok(order);
@@ -87,27 +75,26 @@ fn first_difference<'a>(
 
 #[inline]
 pub fn equal(budget: &Budget, left: &Value, right: &Value) -> Result<bool> {
-    equal_at(budget, left, right, 0)
+    if left.is_container() { equal_at(budget, left, right, 0) } else { Ok(order_shallowly(left, right).is_eq()) }
 }
 
 fn equal_at(budget: &Budget, left: &Value, right: &Value, depth: usize) -> Result<bool> {
     let equal_inside = |left, right| equal_at(budget, left, right, depth + 1);
-    match (left, right) {
-        (Value::String(left), Value::String(right)) => Ok(left == right),
+    descend(budget, depth, "Equality check", || match (left, right) {
         _ if left.is_container() && left.is_identical(right) => Ok(true),
-        (Value::Array(left), Value::Array(right)) => descend(budget, depth, "Equality check", || {
+        (Value::Array(left), Value::Array(right)) => {
             let pairs = left.iter().zip(right.iter());
             Ok(left.len() == right.len() && all(budget, pairs, |(left, right)| equal_inside(left, right))?)
-        }),
-        (Value::Object(left), Value::Object(right)) => descend(budget, depth, "Equality check", || {
+        }
+        (Value::Object(left), Value::Object(right)) => {
             Ok(left.len() == right.len() && covers(budget, left, right, equal_inside)?)
-        }),
+        }
         _ => Ok(order_shallowly(left, right).is_eq()),
-    }
+    })
 }
 
 pub fn contains(budget: &Budget, whole: &Value, part: &Value) -> Result<bool> {
-    if rank(whole) != rank(part) {
+    if whole.rank() != part.rank() {
         return Err(whole.joint_complaint(part, "cannot have their containment checked"));
     }
     contains_at(budget, whole, part, 0)
@@ -115,16 +102,14 @@ pub fn contains(budget: &Budget, whole: &Value, part: &Value) -> Result<bool> {
 
 fn contains_at(budget: &Budget, whole: &Value, part: &Value, depth: usize) -> Result<bool> {
     let contains_inside = |whole, part| contains_at(budget, whole, part, depth + 1);
-    match (whole, part) {
+    descend(budget, depth, "Containment check", || match (whole, part) {
         (Value::String(whole), Value::String(part)) => Ok(memmem::find(whole, part).is_some()),
-        (Value::Array(whole), Value::Array(part)) => descend(budget, depth, "Containment check", || {
+        (Value::Array(whole), Value::Array(part)) => {
             all(budget, part.iter(), |wanted| any(budget, whole.iter(), |item| contains_inside(item, wanted)))
-        }),
-        (Value::Object(whole), Value::Object(part)) => {
-            descend(budget, depth, "Containment check", || covers(budget, whole, part, contains_inside))
         }
+        (Value::Object(whole), Value::Object(part)) => covers(budget, whole, part, contains_inside),
         _ => Ok(order_shallowly(whole, part).is_eq()),
-    }
+    })
 }
 
 /// Whether `whole` has each key of `part`, with a value that `matches`.

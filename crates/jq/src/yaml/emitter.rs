@@ -1,13 +1,12 @@
 //! Values as YAML, in the way of their layouts.
 
-use hashbrown::HashSet;
 use tenantbox_command::Budget;
 
 use super::layout::{Layout, Look, Slot, Style};
 use super::scalar::{Position, is_ambiguous, text_of, workable_style, write_double_quoted};
 use crate::exception::Result;
-use crate::value::compare::descend;
-use crate::value::{Text, Value};
+use crate::value::compare::{descend, equal};
+use crate::value::{Object, Text, Value};
 
 #[derive(Clone, Copy)]
 pub struct Format {
@@ -21,7 +20,7 @@ struct Emitter<'a> {
     format: Format,
     out: String,
     /// Those written so far. An alias to any other is written out in full.
-    anchors: HashSet<Text>,
+    anchors: Object,
     depth: usize,
     blank: &'a Slot,
 }
@@ -38,7 +37,7 @@ struct Member<'a> {
 /// One document, with a newline at its end. `slot` is where the value came from.
 pub fn emit(budget: &Budget, value: &Value, slot: Option<&Slot>, format: Format) -> Result<String> {
     let blank = &Slot::default();
-    let mut emitter = Emitter { budget, format, out: String::new(), anchors: HashSet::new(), depth: 0, blank };
+    let mut emitter = Emitter { budget, format, out: String::new(), anchors: Object::default(), depth: 0, blank };
     let slot = slot.filter(|_| !value.is_container()).unwrap_or(blank);
     emitter.out.push_str(Layout::of(value).map_or("", |layout| layout.preamble.as_str()));
     emitter.block_node(Member { key: None, value, slot, merged_aliases: None }, None)?;
@@ -157,7 +156,7 @@ impl<'a> Emitter<'a> {
             entries.map(|(key, value)| member(Some(key), value, layout.and_then(|layout| layout.field(key)))).collect();
         if let Some(layout) = layout
             && let Some(merge) = &layout.merge
-            && merge.aliases.iter().all(|alias| self.anchors.contains(alias))
+            && merge.aliases.iter().all(|alias| self.anchors.get(alias).is_some())
             && layout.keys.keys().zip(&layout.slots).all(|(key, slot)| !slot.is_inherited || object.get(key).is_some())
         {
             members.retain(|member| !(member.slot.is_inherited && member.slot.holds(member.value)));
@@ -171,8 +170,8 @@ impl<'a> Emitter<'a> {
     }
 
     fn is_reference(&self, Member { value, slot, merged_aliases, .. }: Member) -> bool {
-        merged_aliases.is_some()
-            || slot.alias.as_ref().is_some_and(|alias| slot.holds(value) && self.anchors.contains(alias))
+        let is_like = |anchored| slot.holds(value) || equal(self.budget, value, anchored).unwrap_or(false);
+        merged_aliases.is_some() || slot.alias.as_ref().and_then(|alias| self.anchors.get(alias)).is_some_and(is_like)
     }
 
     fn look(&self, member: Member<'a>) -> &'a Look {
@@ -182,10 +181,9 @@ impl<'a> Emitter<'a> {
     /// Writes the anchor and the tag, and says whether there was either.
     fn properties(&mut self, member: Member<'a>) -> bool {
         let (look, length) = (self.look(member), self.out.len());
-        let is_copy = member.slot.alias.is_some() || member.slot.is_inherited;
-        if let Some(anchor) = member.slot.look.anchor.as_ref().or(look.anchor.as_ref()).filter(|_| !is_copy) {
+        if let Some(anchor) = if self.depth == 0 { &look.anchor } else { &member.slot.look.anchor } {
             self.word(&format!("&{anchor}"));
-            self.anchors.insert(anchor.clone());
+            self.anchors.insert(anchor.clone(), member.value.clone());
         }
         let still_fits = |tag: &&Text| {
             !tag.starts_with(b"!!") || member.slot.holds(member.value) || Layout::of(member.value).is_some()
@@ -203,8 +201,7 @@ impl<'a> Emitter<'a> {
             .as_ref()
             .filter(|spelling| is_unchanged && !(spelling.is_empty() && position == Position::InFlow));
         let text = spelling.cloned().unwrap_or_else(|| text_of(value));
-        let wanted =
-            if self.format.is_pretty || slot.look.style == Style::Flow { Style::Plain } else { slot.look.style };
+        let wanted = self.wanted_style(&slot.look, &text);
         let style = match value {
             Value::String(_) => string_style(text.as_str(), wanted, spelling.is_some(), position),
             _ if is_unchanged && wanted != Style::Plain => workable_style(text.as_str(), wanted, position),
@@ -213,12 +210,19 @@ impl<'a> Emitter<'a> {
         (text, style)
     }
 
+    /// Even pretty output keeps the quotes on what YAML 1.1 would read as a boolean.
+    fn wanted_style(&self, look: &Look, text: &[u8]) -> Style {
+        let is_old_boolean =
+            || ["y", "n", "yes", "no", "on", "off"].iter().any(|word| text.eq_ignore_ascii_case(word.as_bytes()));
+        if look.style == Style::Flow || self.format.is_pretty && !is_old_boolean() { Style::Plain } else { look.style }
+    }
+
     fn key(&mut self, key: &Text, member: Member, position: Position) -> Result<()> {
         let look = &member.slot.key_look;
         if let Some(anchor) = &look.anchor {
             self.word(&format!("&{anchor}"));
         }
-        let wanted = if self.format.is_pretty { Style::Plain } else { look.style };
+        let wanted = self.wanted_style(look, key);
         self.quoted(key.as_str(), string_style(key.as_str(), wanted, member.slot.has_plain_key, position))?;
         self.out.push(':');
         Ok(())

@@ -31,7 +31,7 @@ pub struct Slot {
     pub key_look: Look,
     /// The key needs no quotes even if it looks like a number, since it had none.
     pub has_plain_key: bool,
-    /// A container has a look of its own, in its layout.
+    /// A container has a look of its own, in its layout. But an anchor stays with the slot.
     pub look: Look,
     pub head_comment: Vec<Text>,
     pub line_comment: Option<Text>,
@@ -124,7 +124,7 @@ impl Layout {
     }
 
     /// Where a container keeps its layout.
-    pub fn place_in(value: &mut Value) -> Option<&mut Option<Rc<Self>>> {
+    fn place_in(value: &mut Value) -> Option<&mut Option<Rc<Self>>> {
         match value {
             Value::Array(array) => Some(&mut Rc::make_mut(array).layout),
             Value::Object(object) => Some(&mut Rc::make_mut(object).layout),
@@ -136,11 +136,28 @@ impl Layout {
         Self::place_in(value).map(|layout| Rc::make_mut(layout.get_or_insert_default()))
     }
 
-    pub fn attach(self, mut container: Value) -> Value {
-        if let Some(place) = Self::place_in(&mut container) {
-            *place = Some(Rc::new(self));
+    /// Does nothing to a scalar.
+    pub fn edit(value: &mut Value, change: impl FnOnce(&mut Self)) {
+        if let Some(layout) = Self::of_mut(value) {
+            change(layout);
         }
+    }
+
+    /// Does nothing to a scalar.
+    pub fn set(value: &mut Value, layout: Option<Rc<Self>>) {
+        if let Some(place) = Self::place_in(value) {
+            *place = layout;
+        }
+    }
+
+    pub fn attach(self, mut container: Value) -> Value {
+        Self::set(&mut container, Some(Rc::new(self)));
         container
+    }
+
+    /// The comments of the preamble.
+    pub fn leading_comment(&self) -> Vec<Text> {
+        self.preamble.as_str().lines().filter(|line| line.starts_with('#')).map(Text::from).collect()
     }
 
     pub fn field(&self, key: &Text) -> Option<&Slot> {

@@ -204,7 +204,9 @@ impl Loader<'_> {
             self.documents.push(Document { value, slot, preamble });
             return Ok(());
         };
-        frame.layout.slots.last_mut().map(fill);
+        if let Some(slot) = frame.layout.slots.last_mut() {
+            fill(slot);
+        }
         frame.values.push(value);
         (frame.awaits_value, frame.height) = (false, frame.height.max(height + 1));
         Ok(())
@@ -252,13 +254,14 @@ impl Loader<'_> {
             layout.foot_comment = self.take_comments(self.comments.iter().take_while(is_inside).count(), 0);
         }
         layout.look.style = style;
+        let look = Look { tag: None, ..layout.look.clone() };
         let value = match keys {
             Some(keys) => mapping(budget, keys, values, layout)?,
             None => layout.attach(values.into()),
         };
         let node = Node { value, height };
         self.remember(anchor, &node);
-        self.end_member(node, Slot { look: Look { style, ..Look::default() }, ..Slot::default() }, span)
+        self.end_member(node, Slot { look, ..Slot::default() }, span)
     }
 
     fn finish(mut self) -> Vec<Document> {

@@ -10,7 +10,7 @@ use crate::exception::{Result, error};
 use crate::program::Node;
 use crate::run::{Filter, Machine, Trail};
 use crate::value::{Object, Text, Value, path};
-use crate::yaml::{Layout, Look, Slot, Style, default_tag, resolve, text_of};
+use crate::yaml::{Layout, Look, Slot, Style, default_tag, refresh_aliases, resolve, text_of};
 
 /// Those that can be assigned to.
 pub const ATTRIBUTES: [&str; 11] = [
@@ -45,20 +45,14 @@ pub const BUILTINS: &[Builtin] = &[
     defined("parent", &["$levels"], "reduce range($levels) as $_ (.; parent)"),
     of0("path", |machine, _| Ok(machine.location.borrow().as_ref().map_or(Vec::new(), Trail::keys).into())),
     defined("key", &[], "path[-1:][]"),
-    of0("tag", |machine, input| Ok(inspect(machine, &input, |slot, look| tag(&input, slot, look)))),
+    of0("tag", |machine, input| inspect(machine, &input, tag)),
     defined("type", &[], "tag"),
     defined("kind", &[], r#"{object: "map", array: "seq"}[type] // "scalar""#),
-    of0("style", |machine, input| {
-        Ok(inspect(machine, &input, |_, look| STYLES.iter().find(|(_, style)| *style == look.style).map_or("", |(name, _)| name).into()))
-    }),
-    of0("anchor", |machine, input| Ok(inspect(machine, &input, |_, look| look.anchor.clone().unwrap_or_default()))),
-    of0("alias", |machine, input| Ok(inspect(machine, &input, |slot, _| slot.alias.clone().unwrap_or_default()))),
-    of0("line_comment", |machine, input| Ok(inspect(machine, &input, |slot, _| uncomment(slot.line_comment.as_slice())))),
-    of0("head_comment", |machine, input| {
-        let preamble = Layout::of(&input).map_or("", |layout| layout.preamble.as_str());
-        let lines: Vec<Text> = preamble.lines().filter(|line| *line != "---").map(Text::from).collect();
-        Ok(inspect(machine, &input, |slot, _| uncomment(if lines.is_empty() { &slot.head_comment } else { &lines })))
-    }),
+    of0("style", |machine, input| inspect(machine, &input, style)),
+    of0("anchor", |machine, input| inspect(machine, &input, |value, slot| look(value, slot).anchor.clone())),
+    of0("alias", |machine, input| inspect(machine, &input, |_, slot| slot.alias.clone())),
+    of0("line_comment", |machine, input| inspect(machine, &input, line_comment)),
+    of0("head_comment", |machine, input| inspect(machine, &input, head_comment)),
     of0("foot_comment", |_, input| Ok(uncomment(Layout::of(&input).map_or(&[], |layout| &layout.foot_comment)).into())),
     defined("lineComment", &[], "line_comment"),
     defined("headComment", &[], "head_comment"),
@@ -68,11 +62,13 @@ pub const BUILTINS: &[Builtin] = &[
         "_update_attribute",
         &["paths", "$name", "update"],
         "_documents
-         | reduce path(paths) as $path (.; _set_attribute($path; $name; first(_located(getpath($path) | update), null)))",
+         | reduce path(paths) as $path (.;
+             _set_attribute($path; $name; first(_located(getpath($path) | update), null)))",
     ),
     of3("_set_attribute", |machine, mut root, [keys, name, value]| {
         let setting = if value.is_null() { Text::default() } else { text_of(&value) };
-        set_attribute(machine.budget, &mut root, path::keys(&keys)?, text_of(&name).as_str(), setting.as_str()).map(|()| root)
+        set_attribute(machine.budget, &mut root, path::keys(&keys)?, text_of(&name).as_str(), setting.as_str())?;
+        Ok(root)
     }),
     defined("_assign_key", &["paths", "$new"], "_update_key(paths; $new)"),
     defined(
@@ -83,7 +79,8 @@ pub const BUILTINS: &[Builtin] = &[
              getpath($path[:-1]) |= _rename($path[-1]; first($path[-1] | update | to_string)))",
     ),
     of2("_rename", |_, container, old, new| Ok(rename(container, &text_of(&old), &text_of(&new)))),
-    defined("explode", &["paths"], r#"_update_attribute(paths | ..; "_explode"; null)"#),
+    defined("explode", &["paths"], r#"_documents | _refresh | _update_attribute(paths | ..; "_explode"; null)"#),
+    of0("_refresh", |machine, input| refresh_aliases(machine.budget, &input)),
     higher_order("_collect", collect),
     higher_order("_styled", styled),
 ];
@@ -99,15 +96,33 @@ pub fn slot_at<'a>(trail: &'a Trail, value: &Value) -> Option<&'a Slot> {
     Layout::slot(&step.container, &step.key).filter(|_| member.is_identical(value))
 }
 
-fn inspect(machine: &Machine, input: &Value, read: impl FnOnce(&Slot, &Look) -> Text) -> Value {
+/// An attribute that is not there is the empty string.
+fn inspect(machine: &Machine, input: &Value, read: fn(&Value, &Slot) -> Option<Text>) -> Result<Value> {
     let (location, blank) = (machine.location.borrow(), Slot::default());
     let slot = location.as_ref().and_then(|trail| slot_at(trail, input)).unwrap_or(&blank);
-    read(slot, Layout::of(input).map_or(&slot.look, |layout| &layout.look)).into()
+    Ok(read(input, slot).unwrap_or_default().into())
 }
 
-fn tag(value: &Value, slot: &Slot, look: &Look) -> Text {
-    let written = look.tag.clone().filter(|tag| !tag.starts_with(b"!!") || slot.holds(value));
-    written.unwrap_or_else(|| default_tag(value, slot.spelling.is_some() && slot.holds(value)).into())
+fn look<'a>(value: &'a Value, slot: &'a Slot) -> &'a Look {
+    Layout::of(value).map_or(&slot.look, |layout| &layout.look)
+}
+
+fn tag(value: &Value, slot: &Slot) -> Option<Text> {
+    let written = look(value, slot).tag.clone().filter(|tag| !tag.starts_with(b"!!") || slot.holds(value));
+    written.or_else(|| Some(default_tag(value, slot.spelling.is_some() && slot.holds(value)).into()))
+}
+
+fn style(value: &Value, slot: &Slot) -> Option<Text> {
+    STYLES.iter().find(|(_, style)| *style == look(value, slot).style).map(|(name, _)| Text::from(*name))
+}
+
+fn line_comment(_: &Value, slot: &Slot) -> Option<Text> {
+    Some(uncomment(slot.line_comment.as_slice()))
+}
+
+fn head_comment(value: &Value, slot: &Slot) -> Option<Text> {
+    let of_document = Layout::of(value).map(|layout| layout.leading_comment()).filter(|lines| !lines.is_empty());
+    Some(uncomment(of_document.as_ref().unwrap_or(&slot.head_comment)))
 }
 
 fn uncomment(lines: &[Text]) -> Text {
@@ -188,11 +203,11 @@ fn change(value: &mut Value, slot: &mut Slot, name: &str, setting: &str) -> Resu
             if name == "comments" {
                 (slot.head_comment, slot.line_comment) = (comment(setting), comment(&setting.replace('\n', " ")).pop());
             }
-            Layout::of_mut(value).into_iter().for_each(|layout| layout.foot_comment = comment(setting));
+            Layout::edit(value, |layout| layout.foot_comment = comment(setting));
         }
         _ => {
             change_look(value, slot, |look| look.anchor = None);
-            Layout::of_mut(value).into_iter().for_each(|layout| layout.merge = None);
+            Layout::edit(value, |layout| layout.merge = None);
             (slot.alias, slot.is_inherited) = (None, false);
         }
     }
@@ -202,7 +217,7 @@ fn change(value: &mut Value, slot: &mut Slot, name: &str, setting: &str) -> Resu
 
 fn change_look(value: &mut Value, slot: &mut Slot, change: impl Fn(&mut Look)) {
     change(&mut slot.look);
-    Layout::of_mut(value).into_iter().for_each(|layout| change(&mut layout.look));
+    Layout::edit(value, |layout| change(&mut layout.look));
 }
 
 /// A standard tag converts a scalar, and needs no writing.
@@ -252,7 +267,7 @@ fn styled(_: &Machine, input: Value, filter: Filter) -> Result<Value> {
     let (layout, type_name) = (Layout::of(&input).cloned(), input.type_name());
     let mut output = filter.collect(input)?.pop().unwrap_or_default();
     if output.type_name() == type_name {
-        Layout::place_in(&mut output).into_iter().for_each(|place| place.clone_from(&layout));
+        Layout::set(&mut output, layout);
     }
     Ok(output)
 }

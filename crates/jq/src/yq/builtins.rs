@@ -31,7 +31,9 @@ pub const BUILTINS: &[Builtin] = &[
     defined(
         "pick",
         &["$keys"],
-        r#"_styled(if type == "array" then length as $count | [.[$keys[] | select(. < $count)]] else . as $all | reduce ($keys[] | to_string | select(in($all))) as $key ({}; .[$key] = $all[$key]) end)"#,
+        r#". as $all
+           | _styled(if type == "array" then [.[$keys[] | select(in($all))]]
+                     else reduce ($keys[] | to_string | select(in($all))) as $key ({}; .[$key] = $all[$key]) end)"#,
     ),
     defined("omit", &["$keys"], r#"if type == "array" then del(.[$keys[]]) else del(.[$keys[] | to_string]?) end"#),
     // Order. Groups and unique items stay in the order in which they first came.
@@ -68,7 +70,8 @@ pub const BUILTINS: &[Builtin] = &[
         &["$pattern", "$template"],
         r#". as $text
            | reduce match($pattern; "g") as $found ({done: 0, result: ""};
-               .result += $text[.done:$found.offset] + ($template | _fill($found)) | .done = $found.offset + $found.length)
+               .result += $text[.done:$found.offset] + ($template | _fill($found))
+               | .done = $found.offset + $found.length)
            | .result + $text[.done:]"#,
     ),
     defined(
@@ -76,8 +79,8 @@ pub const BUILTINS: &[Builtin] = &[
         &["$found"],
         r#"gsub("\\$(?:(?<dollar>\\$)|\\{(?<braced>\\w+)\\}|(?<bare>\\w+))";
              .dollar // ((.braced // .bare) as $name
-               | first([$found, $found.captures[]][$name | tonumber?], ($found.captures[] | select(.name == $name)), null).string
-               // ""))"#,
+               | [$found, $found.captures[]]
+               | first(.[$name | tonumber?], (.[] | select(.name == $name))).string // ""))"#,
     ),
     defined("now", &[], "now | todate"),
     // The environment

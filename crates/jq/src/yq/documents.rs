@@ -80,7 +80,9 @@ fn origin<'a>(machine: &Machine<'a>) -> Result<&'a Origin> {
 }
 
 pub fn detach(machine: &Machine) {
-    machine.documents.inspect(|documents| documents.has_detached.set(true));
+    if let Some(documents) = machine.documents {
+        documents.has_detached.set(true);
+    }
 }
 
 impl Documents {

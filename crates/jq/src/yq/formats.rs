@@ -99,6 +99,7 @@ pub fn encode(budget: &Budget, value: &Value, slot: Option<&Slot>, encoding: Enc
     if unwraps_scalars && !value.is_container() && format != Format::Shell {
         return Ok(format!("{}\n", yaml::spelling(value, slot.filter(|_| format != Format::Json))));
     }
+    let value = &if format == Format::Yaml { value.clone() } else { yaml::refresh_aliases(budget, value)? };
     match format {
         Format::Yaml => {
             let indent = if (2..=9).contains(&indent) { indent } else { 2 + 2 * usize::from(indent == 0) };

@@ -1,5 +1,6 @@
 //! yq's indexing and operators, which are more forgiving than jq's and carry comments along.
 
+use std::cmp::Ordering;
 use std::rc::Rc;
 
 use tenantbox_command::Budget;
@@ -11,7 +12,7 @@ use crate::run::Machine;
 use crate::value::arithmetic::{self, Operator};
 use crate::value::compare::{self, descend};
 use crate::value::{Text, Value};
-use crate::yaml::{Layout, text_of};
+use crate::yaml::{Layout, Slot, text_of};
 
 pub const BUILTINS: &[Builtin] = &[
     defined("_index", &["target", "$key"], "target | getpath(_step($key) // empty)"),
@@ -44,14 +45,14 @@ pub fn operator(symbol: &str) -> Option<Operator> {
 
 /// Null is neither less nor more than anything.
 fn comparison(symbol: &str) -> Operator {
-    fn holds(budget: &Budget, left: &Value, right: &Value, test: fn(std::cmp::Ordering) -> bool) -> Result<Value> {
+    fn holds(budget: &Budget, left: &Value, right: &Value, test: fn(Ordering) -> bool) -> Result<Value> {
         Ok((left.is_null() == right.is_null() && test(compare::order(budget, left, right)?)).into())
     }
     match symbol {
-        "<" => |budget, left, right| holds(budget, &left, &right, std::cmp::Ordering::is_lt),
-        "<=" => |budget, left, right| holds(budget, &left, &right, std::cmp::Ordering::is_le),
-        ">" => |budget, left, right| holds(budget, &left, &right, std::cmp::Ordering::is_gt),
-        _ => |budget, left, right| holds(budget, &left, &right, std::cmp::Ordering::is_ge),
+        "<" => |budget, left, right| holds(budget, &left, &right, Ordering::is_lt),
+        "<=" => |budget, left, right| holds(budget, &left, &right, Ordering::is_le),
+        ">" => |budget, left, right| holds(budget, &left, &right, Ordering::is_gt),
+        _ => |budget, left, right| holds(budget, &left, &right, Ordering::is_ge),
     }
 }
 
@@ -119,9 +120,7 @@ fn add(budget: &Budget, mut left: Value, right: Value) -> Result<Value> {
 fn subtract(budget: &Budget, left: Value, right: Value) -> Result<Value> {
     let layout = Layout::of(&left).cloned();
     let mut difference = arithmetic::subtract(budget, left, right)?;
-    if let Some(place) = Layout::place_in(&mut difference) {
-        *place = layout;
-    }
+    Layout::set(&mut difference, layout);
     Ok(difference)
 }
 
@@ -170,19 +169,20 @@ fn merge(budget: &Budget, mut left: Value, right: &Value, flags: &[u8], depth: u
 fn adopt_slots(left: &mut Value, right: &Value) {
     let Some(theirs) = Layout::of(right) else { return };
     if left.children().is_ok_and(|mut children| children.next().is_none()) {
-        return Layout::place_in(left).into_iter().for_each(|place| *place = Some(theirs.clone()));
+        return Layout::set(left, Some(theirs.clone()));
     }
     if let (Some(items), Some(more)) = (left.as_array(), right.as_array()) {
         let slots =
             [Layout::slots_for(Layout::of(left).map(|layout| &**layout), items), Layout::slots_for(Some(theirs), more)]
                 .concat();
-        return Layout::of_mut(left).into_iter().zip([slots]).for_each(|(layout, slots)| layout.slots = slots);
+        return Layout::edit(left, |layout| layout.slots = slots);
     }
     let is_new = |key: &&Text| left.as_object().is_some_and(|object| object.get(key).is_none());
     let new_keys: Vec<_> = theirs.keys.keys().filter(is_new).collect();
     let Some(layout) = Layout::of_mut(left) else { return };
     for (key, slot) in new_keys.into_iter().filter_map(|key| Some((key, theirs.field(key)?))) {
-        layout.field_mut(key).clone_from(slot);
-        layout.field_mut(key).is_inherited = false;
+        let is_first = theirs.keys.position(key) == Some(0) && slot.head_comment.is_empty();
+        let head_comment = if is_first { theirs.leading_comment() } else { slot.head_comment.clone() };
+        *layout.field_mut(key) = Slot { head_comment, is_inherited: false, ..slot.clone() };
     }
 }

@@ -10,8 +10,8 @@ use crate::yaml::{Layout, Slot, default_tag, resolve, spelling, text_of};
 pub fn read_records(budget: &Budget, text: &str, separator: char) -> Result<Value> {
     let mut rest = text.strip_prefix('\u{feff}').unwrap_or(text);
     let (mut header, mut records) = (None, Vec::new());
-    while let remaining @ [_, ..] = rest.trim_start_matches(['\r', '\n']).as_bytes() {
-        rest = &rest[rest.len() - remaining.len()..];
+    while let Some(start) = rest.find(|character| !matches!(character, '\r' | '\n')) {
+        rest = &rest[start..];
         let cells = read_row(budget, &mut rest, separator)?;
         let Some(keys) = &header else {
             header = Some(cells.into_iter().map(Text::from).collect::<Vec<_>>());
