@@ -114,6 +114,12 @@ test("yq expands aliases only as far as the limits allow", async (t) => {
   }
 });
 
+test("yq updates many places in linear time", async () => {
+  const workspaceFiles = { "f.yaml": "- n: 1 # one\n".repeat(20_000) };
+  const script = `yq '.[].n |= . + 1 | ... comments=""' f.yaml | uniq -c`;
+  assert.equal(await stdoutOf(script, { workspaceFiles, timeoutMs: 20_000 }), "  20000 - n: 2\n");
+});
+
 test("yq refuses YAML that nests too deeply", async () => {
   const chain = Array.from({ length: 2000 }, (_, level) => `- &a${level + 1} [*a${level}]`).join("\n");
   for (const text of ["[".repeat(100_000), "- ".repeat(100_000), `- &a0 x\n${chain}`, "&a [*a]"]) {

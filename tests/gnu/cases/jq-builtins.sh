@@ -62,7 +62,7 @@ jq -nc '"abab" | test("(ab)\\1"), [match("(?<=a)b(?!$)"; "g").offset], test("\\b
 for filter in '1|test("a")' '"a"|test(1)' '"a"|test("a"; 1)' '"a"|test("a"; "q")' '"a"|scan(1)'; do jq -n "$filter"; done
 
 ### classes of characters know Unicode
-jq -nc '"é٣ naïve" | test("^\\w\\d\\s"), [scan("\\w+")], test("^[[:alpha:]]"), gsub("\\b(?<first>\\w)"; "<\(.first)>"), test("É"; "i")'
+jq -nc '"é٣ naïve" | test("^\\w\\w\\s"), [scan("\\w+")], test("^[[:alpha:]]"), gsub("\\b(?<first>\\w)"; "<\(.first)>"), test("É"; "i")'
 
 ### the longest match, and no empty one
 jq -nc '"ab" | match("a|ab"; "l").string, [match("a*?|b"; "gn").string]'

@@ -196,6 +196,9 @@ impl Machine<'_> {
             }),
             Node::Reduce(fold) => self.reduce(fold, bindings, input, place, emit),
             Node::Foreach(fold, extract) => self.foreach(fold, *extract, bindings, input, place, emit),
+            _ if P::IS_TRACED && self.program.is_single(node) => {
+                self.one(node, bindings, input)?.map_or(Ok(()), |value| emit(value, place))
+            }
             _ => self.compute(node, bindings, input, &mut |value, ()| {
                 emit(value, place.clone()).map(|()| self.publish(&place))
             }),
