@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
-use hashbrown::HashMap;
+use hashbrown::{Equivalent, HashMap};
 use tenantbox_command::{Budget, Stop};
 
 use super::{Text, Value, order};
@@ -44,8 +44,25 @@ impl Hash for Key {
     fn hash<H: Hasher>(&self, state: &mut H) {
         match self {
             Self::Integer(integer) => state.write_i32(*integer),
-            Self::Text(text) => text.hash(state),
+            Self::Text(text) => Spelling(text).hash(state),
         }
+    }
+}
+
+/// Looks up a `Key::Text` without making one.
+struct Spelling<'t>(&'t [u8]);
+
+impl Hash for Spelling<'_> {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write(self.0);
+    }
+}
+
+impl Equivalent<Key> for Spelling<'_> {
+    #[inline]
+    fn equivalent(&self, key: &Key) -> bool {
+        matches!(key, Key::Text(text) if **text == *self.0)
     }
 }
 
@@ -107,6 +124,12 @@ impl Array {
             Some(slot) => slot.as_ref(),
             None => self.table.get(key).map(|(_, value)| value),
         }
+    }
+
+    /// The element with this subscript, if it exists and the subscript is not an integer.
+    #[inline]
+    pub fn find_spelled(&mut self, text: &[u8]) -> Option<&mut Value> {
+        self.table.get_mut(&Spelling(text)).map(|(_, value)| value)
     }
 
     /// The element, which is made if it is missing.

@@ -75,17 +75,8 @@ impl Record {
     }
 
     fn split_further(&mut self, count: usize) -> Run<()> {
-        let (text, mut cursor) = (&self.text[..], self.cursor);
-        while self.spans.len() < count {
-            let Some(span) = self.splitter.next_field(text, &mut cursor)? else {
-                self.is_fully_split = true;
-                break;
-            };
-            self.budget.poll()?;
-            self.budget.grow(&mut self.spans, 1)?;
-            self.spans.push(span);
-        }
-        self.cursor = cursor;
+        let Self { text, cursor, spans, budget, .. } = self;
+        self.is_fully_split = self.splitter.split(text, cursor, spans, count, budget)?;
         Ok(())
     }
 
@@ -95,7 +86,7 @@ impl Record {
     }
 
     /// `number` counts from 1.
-    #[inline]
+    #[inline(always)]
     pub fn field(&mut self, number: usize) -> Run<Field<'_>> {
         self.split_to(number)?;
         Ok(match (self.assigned.get(number - 1), self.spans.get(number - 1)) {

@@ -45,8 +45,48 @@ impl Splitter {
         Ok(Self::Widths(list.fields().enumerate().map(parse).collect::<Run<_>>()?, encoding))
     }
 
-    /// Where the next field is. Splitting goes only as far as the program asks.
+    /// Adds fields to `spans` until there are `count`. Says whether the text ran out first.
     #[inline]
+    pub fn split(
+        &self,
+        text: &[u8],
+        cursor: &mut Cursor,
+        spans: &mut Vec<Range<usize>>,
+        count: usize,
+        budget: &Budget,
+    ) -> Run<bool> {
+        // Naming the usual splitters gives each a loop of its own, with no choice left inside.
+        match self {
+            Self::Blanks => Self::Blanks.split_in_loop(text, cursor, spans, count, budget),
+            Self::Byte(byte) => Self::Byte(*byte).split_in_loop(text, cursor, spans, count, budget),
+            other => other.split_in_loop(text, cursor, spans, count, budget),
+        }
+    }
+
+    #[inline(always)]
+    fn split_in_loop(
+        &self,
+        text: &[u8],
+        cursor: &mut Cursor,
+        spans: &mut Vec<Range<usize>>,
+        count: usize,
+        budget: &Budget,
+    ) -> Run<bool> {
+        let mut here = *cursor;
+        while spans.len() < count {
+            let Some(span) = self.next_field(text, &mut here)? else { return Ok(true) };
+            if spans.len() == spans.capacity() {
+                budget.poll()?;
+                budget.grow(spans, 1)?;
+            }
+            spans.push(span);
+        }
+        *cursor = here;
+        Ok(false)
+    }
+
+    /// Where the next field is.
+    #[inline(always)]
     pub fn next_field(&self, text: &[u8], cursor: &mut Cursor) -> Run<Option<Range<usize>>> {
         if cursor.is_done || text.is_empty() {
             return Ok(None);
@@ -105,7 +145,7 @@ impl Cursor {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn find_word(text: &[u8]) -> Option<Range<usize>> {
     let is_blank = |byte: &u8| matches!(byte, b' ' | b'\t' | b'\n');
     let start = text.iter().position(|byte| !is_blank(byte))?;
@@ -122,7 +162,7 @@ fn find_word(text: &[u8]) -> Option<Range<usize>> {
 }
 
 /// Most fields are so short that looking at one word beats a call of `memchr`.
-#[inline]
+#[inline(always)]
 fn find_near(byte: u8, text: &[u8]) -> Option<usize> {
     let Some((word, rest)) = text.split_first_chunk() else { return text.iter().position(|&other| other == byte) };
     match first_below(u64::from_le_bytes(*word) ^ repeated(byte), 1) {

@@ -20,7 +20,11 @@ impl Interpreter<'_, '_> {
             (Sprintf, _) => Value::Text(self.build_text(|this| this.append_formatted(arguments))?),
             (Tolower | Toupper, [subject]) => {
                 let text = self.text(subject)?;
-                Value::Text(self.change_case(&text, builtin == Toupper)?.into())
+                Value::Text(self.build_text(|this| {
+                    this.budget.grow(&mut this.scratch, text.len())?;
+                    this.encoding.change_case(&text, builtin == Toupper, &mut this.scratch);
+                    Ok(())
+                })?)
             }
             (Split | Patsplit, [subject, array, rest @ ..]) => self.split(builtin, subject, array, rest)?.into(),
             (Match, [subject, regex, groups @ ..]) => self.find_match(subject, regex, groups.first())?.into(),
@@ -93,15 +97,15 @@ impl Interpreter<'_, '_> {
     fn index(&mut self, subject: &Expr, wanted: &Expr) -> Run<usize> {
         let (mut text, mut wanted) = (self.text(subject)?, self.text(wanted)?);
         if self.settings.ignore_case {
-            (text, wanted) = (self.change_case(&text, false)?.into(), self.change_case(&wanted, false)?.into());
+            (text, wanted) = (self.fold_case(&text)?.into(), self.fold_case(&wanted)?.into());
         }
         Ok(text.find(&*wanted).map_or(0, |offset| 1 + self.encoding.count(&text[..offset])))
     }
 
-    pub(super) fn change_case(&self, text: &[u8], to_upper: bool) -> Run<Vec<u8>> {
+    pub(super) fn fold_case(&self, text: &[u8]) -> Run<Vec<u8>> {
         let mut changed = Vec::new();
         self.budget.grow(&mut changed, text.len())?;
-        self.encoding.change_case(text, to_upper, &mut changed);
+        self.encoding.change_case(text, false, &mut changed);
         Ok(changed)
     }
 

@@ -12,11 +12,12 @@ use crate::syntax::tree::{Expr, Function, Place};
 impl<'a> Interpreter<'a, '_> {
     #[inline(never)]
     pub(super) fn call(&mut self, slot: usize, arguments: &[Expr]) -> Run<Value> {
-        let name = &self.program.function_names.all()[slot];
-        let function = self.program.functions.get(&slot);
-        let function = function.ok_or_else(|| fatal(format_args!("function `{name}' not defined")))?;
+        let program = self.program;
+        let name = || &program.function_names.all()[slot];
+        let function =
+            program.function(slot).ok_or_else(|| fatal(format_args!("function `{}' not defined", name())))?;
         if arguments.len() > function.parameters.all().len() {
-            self.warn(format_args!("function `{name}' called with more arguments than declared"));
+            self.warn(format_args!("function `{}' called with more arguments than declared", name()));
         }
         self.with_stack(|this, frame| {
             for argument in arguments {
@@ -41,7 +42,7 @@ impl<'a> Interpreter<'a, '_> {
     pub(super) fn call_with(&mut self, function: &'a Function, arguments: [Value; 4]) -> Run<Value> {
         self.with_stack(|this, frame| {
             this.variables.extend(arguments);
-            this.enter(function, frame)
+            this.budget.nest(|| this.enter(function, frame))
         })
     }
 
@@ -54,12 +55,13 @@ impl<'a> Interpreter<'a, '_> {
         outcome
     }
 
+    #[inline(always)]
     fn enter(&mut self, function: &'a Function, frame: usize) -> Run<Value> {
         let (count, position) = (function.parameters.all().len(), self.position);
         self.budget.grow(&mut self.variables, count)?;
         self.variables.resize_with(frame + count, Value::default);
         let caller = (self.function.replace(function), std::mem::replace(&mut self.frame, frame));
-        let flow = self.budget.nest(|| self.run_block(&function.body));
+        let flow = self.run_block(&function.body);
         (self.function, self.frame) = caller;
         let has_value = flow? == Flow::Return;
         self.position = position;
@@ -67,6 +69,7 @@ impl<'a> Interpreter<'a, '_> {
     }
 
     /// Arrays go by reference. So must an unset variable, in case the function makes an array of it.
+    #[inline]
     fn argument(&mut self, argument: &Expr) -> Run<Value> {
         self.value_or_array(argument, |value| {
             if let Value::Unset = value {
@@ -78,6 +81,7 @@ impl<'a> Interpreter<'a, '_> {
     }
 
     /// Evaluates an expression that may name an array. If it is a variable or an element, `prepare` sees it first.
+    #[inline]
     pub(super) fn value_or_array(&mut self, expr: &Expr, prepare: impl FnOnce(&mut Value)) -> Run<Value> {
         let Expr::Read(place) = expr else { return self.value(expr) };
         let held = self.with_holder(place, |value| {

@@ -12,6 +12,7 @@ use super::settings::Settings;
 use crate::data::{Field, NumberFormat, Text, Value, parse_number};
 use crate::halt::{Run, fatal};
 use crate::regex::Regex;
+use crate::syntax::Predefined;
 use crate::syntax::tree::{Arithmetic, Comparison, Expr, Place};
 
 impl Interpreter<'_, '_> {
@@ -24,13 +25,18 @@ impl Interpreter<'_, '_> {
         computed
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn value(&mut self, expr: &Expr) -> Run<Value> {
-        match expr {
-            Expr::Number(number) => Ok(Value::Number(*number)),
-            Expr::Read(place) => self.read(place),
-            _ => self.descend(|this| this.compute_value(expr)),
+        match (self.known_number(expr), expr) {
+            (Some(number), _) => Ok(Value::Number(number)),
+            (_, Expr::Read(place)) => self.read(place),
+            _ => self.nested_value(expr),
         }
+    }
+
+    #[inline(never)]
+    fn nested_value(&mut self, expr: &Expr) -> Run<Value> {
+        self.descend(|this| this.compute_value(expr))
     }
 
     fn compute_value(&mut self, expr: &Expr) -> Run<Value> {
@@ -69,7 +75,7 @@ impl Interpreter<'_, '_> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn perform(&mut self, expr: &Expr) -> Run<()> {
         match expr {
             Expr::Update(..) | Expr::PostIncrement(..) => self.compute_number(expr).map(drop),
@@ -113,19 +119,25 @@ impl Interpreter<'_, '_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn number(&mut self, expr: &Expr) -> Run<f64> {
-        match self.known_number(expr) {
-            Some(number) => Ok(number),
-            None => self.descend(|this| this.compute_number(expr)),
-        }
+        if let Some(number) = self.known_number(expr) { Ok(number) } else { self.nested_number(expr) }
     }
 
+    #[inline(never)]
+    fn nested_number(&mut self, expr: &Expr) -> Run<f64> {
+        self.descend(|this| match expr {
+            Expr::Arithmetic(operator, operands) => {
+                calculate(*operator, this.number(&operands[0])?, this.number(&operands[1])?, false)
+            }
+            _ => this.compute_number(expr),
+        })
+    }
+
+    /// Apart from arithmetic, whose recursion is quicker without this function's large frame.
+    #[inline(never)]
     fn compute_number(&mut self, expr: &Expr) -> Run<f64> {
         match expr {
-            Expr::Arithmetic(operator, operands) => {
-                calculate(*operator, self.number(&operands[0])?, self.number(&operands[1])?, false)
-            }
             Expr::Read(Place::Field(number)) => match self.field_number(number)? {
                 0 => Ok(parse_number(&self.whole_record()?)),
                 number => Ok(match self.record.field(number)? {
@@ -147,22 +159,32 @@ impl Interpreter<'_, '_> {
                 value.set_number(before + amount);
                 Ok(before)
             }),
+            Expr::Read(Place::Setting(Predefined::Nf)) => Ok(self.record.field_count()? as f64),
             Expr::Negate(operand) => Ok(-self.number(operand)?),
             Expr::ToNumber(operand) => self.number(operand),
             _ => Ok(self.value(expr)?.to_number()),
         }
     }
 
-    #[inline]
+    #[inline(always)]
+    fn is_surely_number(&self, expr: &Expr) -> bool {
+        self.known_number(expr).is_some()
+            || matches!(expr, Expr::Arithmetic(..) | Expr::Read(Place::Setting(Predefined::Nf)))
+    }
+
     pub(super) fn truth(&mut self, expr: &Expr) -> Run<bool> {
+        // Evaluating the left side could change a variable on the right, unless it is known already.
         if let Expr::Compare(comparison, operands) = expr
-            && let (Some(left), Some(right)) = (self.known_number(&operands[0]), self.known_number(&operands[1]))
+            && let [left, right] = &**operands
+            && (self.known_number(left).is_some() && self.is_surely_number(right)
+                || matches!(right, Expr::Number(_)) && self.is_surely_number(left))
         {
-            return Ok(holds(*comparison, left.partial_cmp(&right)));
+            return Ok(holds(*comparison, self.number(left)?.partial_cmp(&self.number(right)?)));
         }
         self.descend(|this| this.compute_truth(expr))
     }
 
+    #[inline(never)]
     fn compute_truth(&mut self, expr: &Expr) -> Run<bool> {
         Ok(match expr {
             Expr::Compare(comparison, operands) => {
@@ -206,7 +228,7 @@ impl Interpreter<'_, '_> {
         if !self.settings.ignore_case {
             return Ok(left.cmp(right));
         }
-        Ok(self.change_case(left, false)?.cmp(&self.change_case(right, false)?))
+        Ok(self.fold_case(left)?.cmp(&self.fold_case(right)?))
     }
 
     #[inline]
@@ -303,7 +325,7 @@ fn calculate(operator: Arithmetic, left: f64, right: f64, is_assignment: bool) -
 }
 
 /// Integer division is several times faster than `fmod`.
-#[inline]
+#[inline(always)]
 fn remainder(left: f64, right: f64) -> f64 {
     let (dividend, divisor) = (left as i64, right as i64);
     let is_exact = dividend as f64 == left && divisor as f64 == right && (1..i64::MAX).contains(&dividend);

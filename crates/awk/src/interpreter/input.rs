@@ -37,7 +37,7 @@ impl Interpreter<'_, '_> {
     }
 
     /// Reads from a named source, or from the current file of the main input.
-    #[inline]
+    #[inline(always)]
     fn read_record(&mut self, source: Option<(&Text, Channel)>, target: Option<&Place>) -> Run<bool> {
         self.budget.poll()?;
         let reader = match (source, &mut self.input.reader) {

@@ -40,7 +40,7 @@ impl Interpreter<'_, '_> {
     }
 
     /// Lets `change` read and write the scalar at `place`, whose subscripts are evaluated once.
-    #[inline]
+    #[inline(always)]
     pub(super) fn modify<T>(&mut self, place: &Place, change: impl FnOnce(&mut Value) -> Run<T>) -> Run<T> {
         let change_scalar = |value: &mut Value| value.as_array().is_none().then(|| change(value));
         let outcome = match place {
@@ -66,7 +66,7 @@ impl Interpreter<'_, '_> {
         outcome.unwrap_or_else(|| Err(self.not_a_scalar(place)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn field_number(&mut self, expr: &Expr) -> Run<usize> {
         let number = self.number(expr)? as i64;
         usize::try_from(number).map_err(|_| fatal(format_args!("attempt to access field {number}")))
@@ -102,7 +102,13 @@ impl Interpreter<'_, '_> {
     #[inline]
     pub(super) fn key(&mut self, subscripts: &[Expr]) -> Run<Key> {
         let [subscript] = subscripts else { return self.joined_key(subscripts) };
-        Ok(match self.value(subscript)? {
+        let value = self.value(subscript)?;
+        self.to_key(value)
+    }
+
+    #[inline]
+    fn to_key(&self, value: Value) -> Run<Key> {
+        Ok(match value {
             Value::Number(number) if f64::from(number as i32) == number => Key::Integer(number as i32),
             Value::Index(index) => Key::Integer(index),
             value => self.to_text(value)?.into(),
@@ -123,10 +129,25 @@ impl Interpreter<'_, '_> {
     /// Hands `visit` the element, which is made if it is missing.
     #[inline]
     fn with_element<T>(&mut self, element: &Element, visit: impl FnOnce(&mut Value) -> T) -> Run<T> {
-        let (key, array) =
-            self.budget.nest(|| Run::Ok((self.key(&element.subscripts)?, self.array(&element.array)?)))?;
+        let budget = self.budget;
+        let key = match &element.subscripts[..] {
+            // Grouping by a field is what awk does most, so the field is looked up where it lies.
+            [Expr::Read(Place::Field(number))] => {
+                let number = self.field_number(number)?;
+                if let (1.., Place::Variable(variable)) = (number, &element.array)
+                    && let Value::Array(array) = &self.variables[self.slot(*variable)]
+                    && let Field::Unchanged(text) = self.record.field(number)?
+                    && let Some(value) = array.borrow_mut().find_spelled(text)
+                {
+                    return Ok(visit(value));
+                }
+                self.read_field(number).and_then(|value| self.to_key(value))?
+            }
+            subscripts => budget.nest(|| self.key(subscripts))?,
+        };
+        let array = self.array(&element.array)?;
         let mut array = array.borrow_mut();
-        Ok(visit(array.entry(key, self.budget)?))
+        Ok(visit(array.entry(key, budget)?))
     }
 
     /// Hands `visit` what a variable or an element holds, be it a scalar or an array. `None` for any other place.
@@ -149,7 +170,7 @@ impl Interpreter<'_, '_> {
         {
             return Ok(array.clone());
         }
-        self.optional_array(place)?.ok_or_else(|| {
+        self.budget.nest(|| self.optional_array(place))?.ok_or_else(|| {
             let kind =
                 if matches!(place, Place::Variable(Variable { is_local: true, .. })) { " parameter" } else { "" };
             fatal(format_args!("attempt to use scalar{kind} `{}' as an array", self.describe(place)))

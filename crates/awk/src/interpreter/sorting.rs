@@ -120,14 +120,14 @@ impl<'a> Interpreter<'a, '_> {
     }
 
     fn comparison_function(&self, name: &[u8]) -> Run<&'a Function> {
-        let function = self.program.function_names.slot(name).and_then(|slot| self.program.functions.get(&slot));
+        let function = self.program.function_names.slot(name).and_then(|slot| self.program.function(slot));
         function.ok_or_else(|| fatal(format_args!("sort comparison function `{}' is not defined", name.as_bstr())))
     }
 
     fn sort_key(&self, criterion: Criterion, (key, value): &(Key, Value)) -> Run<SortKey> {
         self.budget.poll()?;
         let fold = |text: Text| {
-            if self.settings.ignore_case { self.change_case(&text, false).map(Text::from) } else { Ok(text) }
+            if self.settings.ignore_case { self.fold_case(&text).map(Text::from) } else { Ok(text) }
         };
         let (index, text) = (fold(key.to_text())?, || fold(self.to_text(value.clone())?));
         let (class, number, text) = match (criterion, value.as_number()) {

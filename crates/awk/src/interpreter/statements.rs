@@ -36,7 +36,7 @@ impl Interpreter<'_, '_> {
         Ok(Flow::Onward)
     }
 
-    #[inline]
+    #[inline(always)]
     fn run_statement(&mut self, statement: &Statement) -> Run<Flow> {
         let budget = self.budget;
         budget.poll()?;

@@ -98,7 +98,7 @@ impl<'a, 'c> Compiler<'a, 'c> {
 
     pub fn finish(mut self) -> Result<Program> {
         for (slot, name) in self.program.function_names.all().iter().enumerate() {
-            if let Some(&Function { position, .. }) = self.program.functions.get(&slot)
+            if let Some(&Function { position, .. }) = self.program.function(slot)
                 && self.program.globals.slot(name.as_bytes()).is_some()
             {
                 let misuse = "called with space between name and `(',\nor used as a variable or an array";
@@ -238,7 +238,7 @@ impl<'p, 's> Parser<'p, 's> {
             return Err(Rejection::syntax(self.offset(), message));
         }
         let slot = self.program.function_names.intern(name);
-        if self.program.functions.contains_key(&slot) {
+        if self.program.function(slot).is_some() {
             return Err(self.error(format_args!("function name `{name}' previously defined")));
         }
         self.advance();
@@ -246,7 +246,8 @@ impl<'p, 's> Parser<'p, 's> {
         self.accept("\n");
         let body = self.block()?;
         let parameters = self.parameters.take().unwrap_or_default();
-        self.program.functions.insert(slot, Function { parameters, body, position });
+        self.program.functions.resize_with(self.program.function_names.all().len(), || None);
+        self.program.functions[slot] = Some(Function { parameters, body, position });
         Ok(())
     }
 

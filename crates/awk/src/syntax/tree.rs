@@ -21,13 +21,17 @@ pub struct Program {
     pub globals: Names,
     pub function_names: Names,
     /// By slot. A function may be called and never defined.
-    pub functions: HashMap<usize, Function>,
+    pub functions: Vec<Option<Function>>,
     pub regexes: Vec<(Text, Position)>,
     pub range_count: usize,
     pub sources: Vec<Source>,
 }
 
 impl Program {
+    pub fn function(&self, slot: usize) -> Option<&Function> {
+        self.functions.get(slot)?.as_ref()
+    }
+
     pub fn locate(&self, position: Position) -> String {
         self.sources[position.source as usize].locate(position.offset as usize)
     }
