@@ -1,10 +1,9 @@
 use std::ops::Range;
 
-use memchr::memchr;
 use tenantbox_command::{Args, Context, Error, Reader, Result, Status, Usage, Writer};
 
 use crate::shared::argument::{self, ZERO_TERMINATED};
-use crate::shared::input::next_line;
+use crate::shared::input::{field_length, next_line};
 use crate::shared::ranges::{self, Counted};
 
 static USAGE: Usage = Usage::new(
@@ -107,7 +106,7 @@ impl<'a> Cut<'a> {
 
     #[inline]
     fn cut_fields(&self, line: &[u8], delimiter: u8, out: &mut Writer) -> Result<()> {
-        let end_of_field = |start: usize| memchr(delimiter, &line[start..]).map_or(line.len(), |at| start + at);
+        let end_of_field = |start: usize| start + field_length(&line[start..], delimiter);
         let (mut number, mut field) = (0, 0..end_of_field(0));
         if field.end == line.len() {
             return if self.only_delimited {
@@ -116,7 +115,7 @@ impl<'a> Cut<'a> {
                 out.write(line).and_then(|()| out.write_byte(self.line_end))
             };
         }
-        let mut separator: &[u8] = b"";
+        let mut is_first = true;
         'line: for range in &self.ranges {
             for wanted in range.clone() {
                 while number < wanted {
@@ -128,11 +127,12 @@ impl<'a> Cut<'a> {
                 if range.end == usize::MAX && self.output_delimiter.is_none() {
                     field.end = line.len();
                 }
-                if !separator.is_empty() {
-                    out.write(separator)?;
+                match self.output_delimiter {
+                    _ if std::mem::take(&mut is_first) => {}
+                    Some(separator) => out.write(separator)?,
+                    None => out.write_byte(delimiter)?,
                 }
                 out.write(&line[field.clone()])?;
-                separator = self.output_delimiter.unwrap_or(std::slice::from_ref(&delimiter));
             }
         }
         out.write_byte(self.line_end)

@@ -120,12 +120,11 @@ impl Converter {
 
     /// Returns how much of `text` it used: all but an incomplete character, or all before a fault that stops it.
     fn convert(&self, text: &[u8], converted: &mut Vec<u8>, has_fault: &mut bool) -> usize {
-        let keeps_ascii = self.from.extends_ascii() && self.to.extends_ascii();
         let mut used = 0;
         loop {
-            if keeps_ascii {
+            if self.from.extends_ascii() && text.get(used).is_some_and(u8::is_ascii) {
                 let end = text[used..].find_non_ascii_byte().map_or(text.len(), |length| used + length);
-                converted.extend_from_slice(&text[used..end]);
+                self.to.encode_ascii(&text[used..end], converted);
                 used = end;
             }
             used += match self.from.decode(&text[used..]) {

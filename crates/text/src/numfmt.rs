@@ -3,14 +3,13 @@ mod quantity;
 use std::ops::Range;
 
 use bstr::ByteSlice;
-use memchr::memchr;
 use tenantbox_command::{Args, Context, Error, Result, Status, Usage, choose, quote};
 use tenantbox_format::number::Spec;
 use tenantbox_format::size;
 
 use self::quantity::{Quantity, Rounding, Scale};
 use crate::shared::argument::{self, ZERO_TERMINATED};
-use crate::shared::input::{skip_blanks, skip_field};
+use crate::shared::input::{field_length, skip_blanks, skip_field};
 use crate::shared::ranges::{self, Counted};
 
 static USAGE: Usage = Usage::new(
@@ -189,7 +188,7 @@ impl<'a> Converter<'a> {
     fn convert_line(&mut self, context: &mut Context, mut rest: &[u8]) -> Result<()> {
         for index in 0.. {
             let length = match self.delimiter {
-                Some(delimiter) => memchr(delimiter, rest).unwrap_or(rest.len()),
+                Some(delimiter) => field_length(rest, delimiter),
                 None => rest.len() - skip_field(rest).len(),
             };
             let field = &rest[..length];

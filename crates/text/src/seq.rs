@@ -214,8 +214,10 @@ impl Printer<'_> {
             let divisor = 10f64.powi(exact.scale as i32);
             return exact.numbers().try_for_each(|number| self.print_float(number as f64 / divisor));
         }
-        if exact.scale == 0 && exact.step == 1 && exact.first >= 0 && exact.first <= exact.last {
-            return self.count_up(exact.first, exact.last);
+        if let (0, Ok(step)) = (exact.scale, u32::try_from(exact.step))
+            && (0..=exact.last).contains(&exact.first)
+        {
+            return self.count_up(exact.first, step, exact.last);
         }
         let spec = Spec { precision: None, ..self.format.spec };
         let mut digits = Vec::new();
@@ -233,18 +235,22 @@ impl Printer<'_> {
         Ok(())
     }
 
-    /// Adds one to the digits themselves, which is several times faster than formatting each number.
-    fn count_up(&mut self, first: i128, last: i128) -> Result<()> {
+    /// Adds to the digits themselves, which is several times faster than formatting each number.
+    fn count_up(&mut self, first: i128, step: u32, last: i128) -> Result<()> {
         self.text = format!("{first:0width$}", width = self.format.spec.width.min(u16::MAX.into())).into_bytes();
         self.print_text()?;
         let mut piece = [self.separator, &self.text].concat();
-        for _ in 0..u64::try_from(last - first).unwrap_or(u64::MAX) {
-            let carries = piece[self.separator.len()..].iter_mut().rev().all(|digit| {
-                *digit = if *digit == b'9' { b'0' } else { *digit + 1 };
-                *digit == b'0'
-            });
-            if carries {
-                piece.insert(self.separator.len(), b'1');
+        let start = self.separator.len();
+        for _ in 0..u64::try_from((last - first) / i128::from(step)).unwrap_or(u64::MAX) {
+            let (mut carry, mut place) = (u64::from(step), piece.len());
+            while carry > 0 {
+                if place == start {
+                    piece.insert(start, b'0');
+                } else {
+                    place -= 1;
+                }
+                let sum = carry + u64::from(piece[place] - b'0');
+                (piece[place], carry) = (b'0' + (sum % 10) as u8, sum / 10);
             }
             self.out.write(&piece)?;
         }

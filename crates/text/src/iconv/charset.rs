@@ -134,6 +134,13 @@ impl Charset {
         }
     }
 
+    pub fn encode_ascii(&self, text: &[u8], out: &mut Vec<u8>) {
+        let Self::Wide(wide) = self else { return out.extend_from_slice(text) };
+        let first = out.len() + if wide.is_big_endian { wide.unit_bytes - 1 } else { 0 };
+        out.resize(out.len() + text.len() * wide.unit_bytes, 0);
+        out.iter_mut().skip(first).step_by(wide.unit_bytes).zip(text).for_each(|(slot, &byte)| *slot = byte);
+    }
+
     /// Says whether the encoding has the character.
     #[inline]
     pub fn encode(&self, character: char, out: &mut Vec<u8>) -> bool {

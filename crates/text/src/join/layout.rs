@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
-use memchr::memchr;
 use tenantbox_command::{Args, Budget, Error, Result, Writer, quote};
 
 use crate::shared::argument;
-use crate::shared::input::{self, skip_blanks, skip_field};
+use crate::shared::input::{self, field_length, skip_blanks, skip_field};
 
 #[derive(Default)]
 pub struct Record {
@@ -85,7 +84,7 @@ impl<'a> Layout<'a> {
         while let Some(rest) = next {
             let after = match self.separator {
                 Some(b'\n') => &[],
-                Some(separator) => &rest[memchr(separator, rest).unwrap_or(rest.len())..],
+                Some(separator) => &rest[field_length(rest, separator)..],
                 None => skip_field(rest),
             };
             budget.grow(&mut record.fields, 1)?;

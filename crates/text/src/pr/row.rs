@@ -77,7 +77,9 @@ impl<'a> Row<'a> {
             self.owed_spaces += 1;
             return Ok(());
         }
-        self.pay_spaces()?;
+        if self.owed_spaces > 0 {
+            self.pay_spaces()?;
+        }
         self.position += usize::from(byte.is_ascii_graphic());
         self.out.write_byte(byte)
     }

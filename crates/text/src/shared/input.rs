@@ -53,6 +53,23 @@ pub fn skip_field(text: &[u8]) -> &[u8] {
     &field[field.iter().position(|&byte| is_blank(byte)).unwrap_or(field.len())..]
 }
 
+/// How far it is to the next `delimiter`, or to the end. Fields are short, so a call of `memchr` would cost more than
+/// looking at eight bytes at a time in place.
+#[inline]
+pub fn field_length(text: &[u8], delimiter: u8) -> usize {
+    const ONES: u64 = u64::from_ne_bytes([1; 8]);
+    let (words, rest) = text.as_chunks();
+    for (index, word) in words.iter().enumerate() {
+        let difference = u64::from_le_bytes(*word) ^ (ONES * u64::from(delimiter));
+        // The lowest bit that is set here is in the first byte that was zero.
+        let zeros = difference.wrapping_sub(ONES) & !difference & (ONES << 7);
+        if zeros != 0 {
+            return index * 8 + zeros.trailing_zeros() as usize / 8;
+        }
+    }
+    words.len() * 8 + rest.iter().take_while(|&&byte| byte != delimiter).count()
+}
+
 /// C's `isspace`, which unlike Rust's counts the vertical tab.
 #[inline]
 pub fn is_space(byte: u8) -> bool {

@@ -4,13 +4,12 @@ use std::borrow::Cow;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use bstr::ByteSlice;
-use memchr::memchr;
 use tenantbox_command::{Args, Budget, Context, Error, Result, choose, quote};
 use tenantbox_format::version;
 
 use super::encode;
 use crate::shared::argument;
-use crate::shared::input::{is_blank, skip_blanks, skip_field};
+use crate::shared::input::{field_length, is_blank, skip_blanks, skip_field};
 use crate::shared::random::Random;
 
 /// The letters that change how a key compares, in the order that messages list them.
@@ -229,7 +228,7 @@ impl Position {
 #[inline]
 fn after_field(text: &[u8], separator: Option<u8>) -> &[u8] {
     match separator {
-        Some(separator) => &text[memchr(separator, text).unwrap_or(text.len())..],
+        Some(separator) => &text[field_length(text, separator)..],
         None => skip_field(text),
     }
 }
