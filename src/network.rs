@@ -50,6 +50,7 @@ impl Network {
                 _ => return Err(allow_private_addresses.must_be("true or false")),
             },
             trust: trusted_certificates.list()?.into_iter().try_fold(Trust::default(), add_authorities)?,
+            connections: net::Connections::default(),
             limits: net::Limits {
                 timeout: Duration::from_millis(limits.request_timeout_ms),
                 request_bytes: limits.request_bytes,

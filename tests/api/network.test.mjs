@@ -291,6 +291,23 @@ test("a silent server holds up neither other jobs, nor the timeouts, nor an abor
   await Promise.all(closed);
 });
 
+test("a home has at most 64 connections at once", async (t) => {
+  const waiting = [];
+  let heldAtOnce;
+  const { host, url } = await serve(t, async (_, response) => {
+    if (heldAtOnce) return response.end("x");
+    response.flushHeaders();
+    if (waiting.push(response) !== 64) return;
+    await sleep(300);
+    heldAtOnce = waiting.length;
+    for (const held of waiting) held.end("x");
+  });
+  const { stdout } = await run(`for i in {1..80}; do curl -s ${url} & done; wait`, {
+    sandbox: { allowedHosts: [host] },
+  });
+  assert.deepEqual([heldAtOnce, stdout], [64, "x".repeat(80)]);
+});
+
 test("no proxy is taken from the host's environment or the script's", async (t) => {
   const [site, proxy] = [await serve(t), await serve(t)];
   const source = `import { run } from "./tests/support.mjs";

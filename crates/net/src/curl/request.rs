@@ -56,6 +56,8 @@ impl Template {
             return Err(Problem::new(MALFORMED_URL, advice));
         }
         let mut request = Request::new(sources.client.parse_url(url)?);
+        // Encoding may triple the query, and it is copied twice.
+        sources.context.budget.reserve(self.query.iter().map(Vec::len).sum::<usize>().saturating_mul(8))?;
         self.add_query(&mut request.url);
         if let Some(name) = upload {
             (request.method, request.body) = ("PUT".into(), Some(sources.read(name)?));

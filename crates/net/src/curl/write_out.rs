@@ -21,6 +21,7 @@ impl Summary<'_> {
         let variables = self.variables();
         let mut is_to_stderr = false;
         while !format.is_empty() {
+            context.budget.poll()?;
             let (piece, rest) = next_piece(format);
             format = rest;
             let text = match piece {

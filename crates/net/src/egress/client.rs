@@ -15,11 +15,13 @@ use url::Url;
 use super::hosts::{Endpoint, Name};
 use super::response::{Patience, Response};
 use super::runtime::{self, Foreign};
-use super::{Failure, Limits, Policy, Refusal, Request, transport};
+use super::{Failure, Limits, MOST_HEADERS, Policy, Refusal, Request, transport};
 
 /// They say where a request goes and where it ends. Set by a script, they could hide a second request in a body.
 const FRAMING_HEADERS: [&str; 7] =
     ["connection", "content-length", "expect", "host", "te", "transfer-encoding", "upgrade"];
+/// About the most that the HTTP library takes. A longer one would only swell the audit.
+const MOST_URL_BYTES: usize = 65_000;
 /// Longer than any call, and short enough to add to an `Instant`.
 const LONGEST_TIMEOUT: Duration = Duration::from_secs(365 * 24 * 3600);
 
@@ -66,7 +68,7 @@ impl<'a> Client<'a> {
     pub fn parse_url(&self, text: &[u8]) -> Result<Url, Failure> {
         // Parsing puts the host in lower case, after which a secret in it would not be found.
         self.screen(text)?;
-        let text = text.to_str().map_err(|_| Failure::MalformedUrl)?;
+        let text = text.to_str().ok().filter(|text| text.len() <= MOST_URL_BYTES).ok_or(Failure::MalformedUrl)?;
         let is_scheme = |word: &str| word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte));
         let has_scheme = text.split_once(":/").is_some_and(|(first, _)| is_scheme(first));
         let url = if has_scheme { Url::parse(text) } else { Url::parse(&format!("http://{text}")) };
@@ -127,7 +129,6 @@ impl<'a> Client<'a> {
     }
 
     fn wire_headers(&self, request: &Request, endpoint: &Endpoint) -> Result<HeaderMap, Failure> {
-        const MOST_HEADERS: usize = 1000;
         let mut headers = HeaderMap::new();
         for (name, value) in request.headers.iter() {
             let parsed = name.parse::<HeaderName>().ok().zip(HeaderValue::from_bytes(value).ok());
@@ -178,12 +179,16 @@ impl<'a> Client<'a> {
             let mut outgoing = reqwest::Request::new(method.clone(), request.url.clone());
             *outgoing.headers_mut() = headers.clone();
             *outgoing.body_mut() = request.body.as_ref().map(|body| body.to_vec().into());
-            transport::exchange(outgoing, addresses.to_vec(), self.policy.trust.config(), request.connect_timeout)
+            let (tls, connections) = (self.policy.trust.config(), self.policy.connections.clone());
+            transport::exchange(outgoing, addresses.to_vec(), tls, request.connect_timeout, connections)
         })
     }
 }
 
 fn endpoint_of(url: &Url) -> Result<Endpoint, Failure> {
+    if url.as_str().len() > MOST_URL_BYTES {
+        return Err(Failure::MalformedUrl);
+    }
     Endpoint::of(url).ok_or_else(|| Failure::UnsupportedScheme(url.scheme().into()))
 }
 

@@ -1,5 +1,8 @@
 use bstr::ByteSlice;
 
+/// In one request.
+pub const MOST_HEADERS: usize = 1000;
+
 /// Header lines in order. Names keep their case, and are compared without it.
 #[derive(Clone, Default)]
 pub struct Headers(Vec<(String, Vec<u8>)>);

@@ -13,9 +13,9 @@ mod transport;
 
 pub use self::client::{Client, Overseer, Scrubber};
 pub use self::failure::Failure;
-pub use self::headers::Headers;
+pub use self::headers::{Headers, MOST_HEADERS};
 pub use self::hosts::HostPattern;
 pub use self::policy::{Credential, Limits, Policy, Refusal};
 pub use self::request::Request;
 pub use self::response::Response;
-pub use self::transport::Trust;
+pub use self::transport::{Connections, Trust};

@@ -8,7 +8,7 @@ use reqwest::header::{HeaderName, HeaderValue};
 use url::Url;
 
 use super::hosts::{Endpoint, HostPattern, Name};
-use super::{Request, Trust, address};
+use super::{Connections, Request, Trust, address};
 
 /// Many servers take the method from one of these if it is there.
 const METHOD_OVERRIDES: [&str; 3] = ["X-HTTP-Method-Override", "X-HTTP-Method", "X-Method-Override"];
@@ -21,6 +21,7 @@ pub struct Policy {
     pub allows_private_addresses: bool,
     pub trust: Trust,
     pub limits: Limits,
+    pub connections: Connections,
 }
 
 /// For one request, and for each hop of a redirect anew.
@@ -137,6 +138,7 @@ pub(super) mod tests {
             credentials: Vec::new(),
             allows_private_addresses: false,
             trust: Trust::default(),
+            connections: Connections::default(),
             limits: Limits { timeout: Duration::from_secs(10), request_bytes: 1000, response_bytes: 1000 },
         }
     }

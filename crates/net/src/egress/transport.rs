@@ -11,8 +11,22 @@ use reqwest::{redirect, retry};
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 use rustls::{ClientConfig, RootCertStore};
+use tokio::sync::Semaphore;
 
 use super::Failure;
+
+/// Each takes one of the host's file descriptors.
+const MOST_CONNECTIONS: usize = 64;
+
+/// Makes a home's requests wait while it has too many connections open.
+#[derive(Clone)]
+pub struct Connections(Arc<Semaphore>);
+
+impl Default for Connections {
+    fn default() -> Self {
+        Self(Arc::new(Semaphore::new(MOST_CONNECTIONS)))
+    }
+}
 
 /// The authorities that may vouch for a server: Mozilla's, and any that the host adds.
 pub struct Trust {
@@ -71,7 +85,9 @@ pub async fn exchange(
     addresses: Vec<IpAddr>,
     tls: Option<ClientConfig>,
     connect_timeout: Option<Duration>,
+    connections: Connections,
 ) -> Result<reqwest::Response, Failure> {
+    let turn = connections.0.acquire_owned().await.map_err(|_| Failure::Unreachable)?;
     let tls = tls.ok_or_else(|| Failure::Handshake("TLS is not available".into()))?;
     let mut builder = reqwest::Client::builder()
         .tls_backend_preconfigured(tls)
@@ -85,7 +101,10 @@ pub async fn exchange(
         builder = builder.connect_timeout(timeout);
     }
     let client = builder.build().map_err(|error| classify(&error))?;
-    client.execute(request).await.map_err(|error| classify(&error))
+    let mut response = client.execute(request).await.map_err(|error| classify(&error))?;
+    // The connection lasts as long as the response.
+    response.extensions_mut().insert(Arc::new(turn));
+    Ok(response)
 }
 
 fn classify(error: &reqwest::Error) -> Failure {

@@ -6,6 +6,7 @@ use tenantbox_command::{Args, Context, Error, Result, Usage};
 use url::Url;
 
 use crate::download::{FORM_TYPE, Refusals, number, refuse_options, seconds};
+use crate::egress::MOST_HEADERS;
 use crate::{Headers, Request};
 
 const REFUSED: &str = "not available in this sandbox";
@@ -89,6 +90,7 @@ pub struct Settings {
 impl Settings {
     pub fn read(context: &Context, args: &Args) -> Result<Self> {
         refuse_options(args, REFUSALS)?;
+        check_headers(args)?;
         let letters: Vec<u8> = args.values("-n").flatten().copied().collect();
         if let Some(&letter) = letters.iter().find(|letter| !b"cv".contains(letter)) {
             return Err(Error::usage(format_args!("illegal option -- `-n{}'", char::from(letter))));
@@ -143,10 +145,17 @@ impl Settings {
     }
 }
 
-fn read_body(context: &Context, args: &Args) -> Result<Option<Bytes>> {
-    if let Some(line) = args.values("--header").find(|line| !line.is_empty() && !line.contains(&b':')) {
-        return Err(Error::failed(format_args!("--header: Invalid header ‘{}’.", line.as_bstr())));
+fn check_headers(args: &Args) -> Result<()> {
+    if args.values("--header").count() > MOST_HEADERS {
+        return Err(Error::failed(format_args!("--header: More than {MOST_HEADERS} headers.")));
     }
+    match args.values("--header").find(|line| !line.is_empty() && !line.contains(&b':')) {
+        Some(line) => Err(Error::failed(format_args!("--header: Invalid header ‘{}’.", line.as_bstr()))),
+        None => Ok(()),
+    }
+}
+
+fn read_body(context: &Context, args: &Args) -> Result<Option<Bytes>> {
     if let Some(name) = args.value("--post-file").or(args.value("--body-file")) {
         return context.read_input(name).map(Some).map_err(|error| error.about(name.as_bstr()));
     }
