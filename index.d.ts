@@ -32,6 +32,10 @@ export interface TenantHomeOptions {
   workspaceFiles?: Readonly<Record<string, string | Uint8Array>> | undefined;
   /** `false` gives no shell and no tools. */
   sandbox?: boolean | SandboxOptions | undefined;
+  /** Older records are dropped, and a `checkpoint` record keeps the chain whole. Default: all are kept. */
+  audit?: { keepRecords?: number | undefined; keepMs?: number | undefined } | undefined;
+  /** Gets each record of this handle's calls, in order, once it is stored and before its call resolves. */
+  onAudit?: ((record: AuditRecord) => unknown) | undefined;
 }
 
 export interface SandboxOptions {
@@ -203,15 +207,23 @@ export interface FileChange {
 }
 
 export interface Audit {
-  /** Oldest first. */
   list(filter?: AuditFilter): Promise<AuditRecord[]>;
+  /** Every matching record as a line of JSON, oldest first. It can be piped to a stream. */
+  export(filter?: Omit<AuditFilter, "limit" | "order">): AsyncIterable<string>;
   /** Checks the chain of hashes. `includes` is an earlier `head`, which also finds a log that was cut or rewritten. */
   verify(options?: { includes?: string | undefined }): Promise<{ ok: boolean; records: number; head: string }>;
 }
 
 export interface AuditFilter {
   sessionId?: string | undefined;
-  kind?: string | undefined;
+  kind?: string | readonly string[] | undefined;
+  /** A `seq`. */
+  before?: number | undefined;
+  /** Milliseconds since the Unix epoch. `since` is included, and `until` is not. */
+  since?: number | undefined;
+  until?: number | undefined;
+  /** Which come first. Default "oldest". */
+  order?: "oldest" | "newest" | undefined;
   /** A `seq`. */
   after?: number | undefined;
   /** Default 1,000. */
@@ -224,7 +236,16 @@ export interface AuditRecord {
   createdAt: number;
   tenantId: string;
   sessionId: string;
-  kind: "bash" | "readFile" | "writeFile" | "guardrail_block" | "network" | (string & {});
+  kind:
+    | "bash"
+    | "readFile"
+    | "writeFile"
+    | "guardrail_block"
+    | "network"
+    | "command"
+    | "approval"
+    | "checkpoint"
+    | (string & {});
   /** The HTTP method of a `network` record. */
   method?: string;
   /** The command, the path or the URL, redacted. */

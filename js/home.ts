@@ -1,15 +1,20 @@
 import type { Session, TenantHome, TenantHomeOptions } from "../index.js";
 import { approvalCommand } from "./approval.js";
+import { auditListener, createAudit } from "./audit.js";
 import { invalid } from "./error.js";
 import type { HomeHandle, SessionHandle } from "./native.js";
-import { engine, fileMethods, request } from "./requests.js";
+import { auditListeners, engine, fileMethods, request } from "./requests.js";
 import { createSession, type Setting } from "./session.js";
 
 export async function createTenantHome(options: TenantHomeOptions): Promise<TenantHome> {
   checkId("tenantId", options?.tenantId);
-  const opened = request<HomeHandle>((id) => engine.openHome(id, options));
+  let openedAs = 0;
+  const opened = request<HomeHandle>((id) => {
+    openedAs = id;
+    engine.openHome(id, options);
+  });
   // Read now, as the addon has, since the caller may go on to change its object.
-  const { tenantId, sandbox } = options ?? {};
+  const { tenantId, sandbox, onAudit } = options ?? {};
   const given = typeof sandbox === "object" ? sandbox?.customCommands : undefined;
   const approve = typeof options?.sandbox === "object" ? options.sandbox?.approve : undefined;
   const commands = Array.isArray(given) ? [...given] : [];
@@ -21,7 +26,11 @@ export async function createTenantHome(options: TenantHomeOptions): Promise<Tena
     commands: new Map(commands.map((one) => [one.name, one])),
     approval: approve && approvalCommand(approve),
   };
-  const close = () => request<void>((id) => handle.close(id));
+  if (onAudit) auditListeners.set(openedAs, auditListener(onAudit));
+  const close = async () => {
+    await request<void>((id) => handle.close(id));
+    auditListeners.delete(openedAs);
+  };
   return {
     tenantId,
     async openSession(sessionId: string, sessionOptions?: unknown) {
@@ -29,10 +38,7 @@ export async function createTenantHome(options: TenantHomeOptions): Promise<Tena
       const session = await request<SessionHandle>((id) => handle.openSession(id, sessionId, sessionOptions));
       return createSession(session, sessionId, setting);
     },
-    audit: {
-      list: (filter) => request((id) => handle.listAudit(id, filter)),
-      verify: (verifyOptions) => request((id) => handle.verifyAudit(id, verifyOptions)),
-    },
+    audit: createAudit(handle),
     volume: {
       ...fileMethods((...args) => handle.files(...args)),
       remove: (path) => request((id) => handle.remove(id, path)),

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { FileMethods, Limits } from "../index.js";
 import { messageOf, SandboxError } from "./error.js";
 
-export type EventKind = "resolve" | "reject" | "output" | "startCommand" | "stopCommand";
+export type EventKind = "resolve" | "reject" | "output" | "startCommand" | "stopCommand" | "audit";
 export type Dispatch = (request: number, kind: EventKind, payload: never) => void;
 export type FileMethod = keyof FileMethods;
 

@@ -1,6 +1,6 @@
 // Turns the addon's numbered events into promises and callbacks.
 import { setInterval } from "node:timers";
-import type { FileMethods, OutputChunk, SandboxErrorCode } from "../index.js";
+import type { AuditRecord, FileMethods, OutputChunk, SandboxErrorCode } from "../index.js";
 import { SandboxError } from "./error.js";
 import { type EventKind, type FileMethod, type Invocation, loadEngine } from "./native.js";
 
@@ -18,6 +18,8 @@ interface Pending {
 }
 
 const pending = new Map<number, Pending>();
+/** By the request that opened their home. They outlast it, and do not keep the process alive. */
+export const auditListeners = new Map<number, (records: AuditRecord[]) => void>();
 let lastRequest = 0;
 /** Keeps the process alive while it is referenced, which is while a request is pending. */
 const keepAlive = setInterval(() => {}, 2 ** 30).unref();
@@ -37,6 +39,10 @@ export function request<T>(start: (request: number) => void, listener?: Listener
 }
 
 function dispatch(number: number, kind: EventKind, payload: never): void {
+  if (kind === "audit") {
+    auditListeners.get(number)?.(payload);
+    return;
+  }
   const target = pending.get(number);
   if (!target) return;
   if (kind !== "resolve" && kind !== "reject") {

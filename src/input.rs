@@ -66,6 +66,15 @@ impl Input {
         if matches!(self.value, Value::Missing) { Ok(None) } else { read(self).map(Some) }
     }
 
+    /// Whether an optional function was given. JavaScript keeps the function itself.
+    pub fn is_callback(&self) -> Result<bool> {
+        match self.value {
+            Value::Missing => Ok(false),
+            Value::Other("a function") => Ok(true),
+            _ => Err(self.must_be("a function")),
+        }
+    }
+
     pub fn text(self) -> Result<String> {
         match self.value {
             Value::Text(text) => Ok(text),

@@ -92,7 +92,7 @@ impl Engine {
             port.settle_with_handle(request, home.map(|home| HomeHandle { port: port.clone(), home }));
         });
         match HomeOptions::read(read_options(options)) {
-            Ok(options) => Home::open(options, reply),
+            Ok(options) => Home::open(options, self.port.audit_listener(request), reply),
             Err(error) => reply(Err(error)),
         }
     }

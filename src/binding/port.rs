@@ -13,6 +13,7 @@ use napi::{Env, Status, sys};
 use serde::Serialize;
 use tenantbox_budget::{Interrupt, Sender};
 
+use crate::audit;
 use crate::error::{Code, Error, Reply, Result};
 use crate::session::{Channel, Host, Invocation, Request};
 use crate::sync::lock;
@@ -84,6 +85,12 @@ impl Port {
     pub fn host(self: &Arc<Self>, request: u32, interrupt: &Interrupt) -> Arc<dyn Host> {
         lock(&self.scripts).insert(request, interrupt.clone());
         Arc::new(ScriptHost { port: self.clone(), request, unsent: Arc::default() })
+    }
+
+    /// Posts a home's records under the number of the request that opened it.
+    pub fn audit_listener(self: &Arc<Self>, request: u32) -> audit::Listener {
+        let port = self.clone();
+        Box::new(move |records| port.post(request, "audit", Payload::data(|| records)))
     }
 
     pub fn abort(&self, request: u32) {

@@ -26,6 +26,7 @@ use crate::workers::{self, Lane};
 
 pub struct Home {
     pub sandbox: Arc<Sandbox>,
+    pub audit: audit::Writer,
     lease: Lease,
     programs: Programs,
     gate: Arc<Gate>,
@@ -47,19 +48,23 @@ pub struct Description {
 }
 
 impl Home {
-    pub fn open(options: HomeOptions, reply: Reply<Arc<Self>>) {
+    pub fn open(options: HomeOptions, listener: audit::Listener, reply: Reply<Arc<Self>>) {
         workers::spawn(move || {
             let redactor = options.sandbox.redactor.clone();
-            reply(contain(|| Self::open_now(options)).map_err(|error| redactor.error(error)));
+            reply(contain(|| Self::open_now(options, listener)).map_err(|error| redactor.error(error)));
         });
     }
 
-    fn open_now(options: HomeOptions) -> Result<Arc<Self>> {
+    fn open_now(options: HomeOptions, listener: audit::Listener) -> Result<Arc<Self>> {
         let _span = tracing::info_span!("open", tenant = options.tenant_id).entered();
         let home = Self {
             lease: Lease::take(&options.tenant_id, options.volume_path.as_deref())?,
             programs: programs::files(&options.sandbox),
             sandbox: Arc::new(options.sandbox),
+            audit: audit::Writer {
+                retention: options.retention,
+                listener: options.has_audit_hook.then(|| Mutex::new(listener)),
+            },
             gate: Arc::default(),
             lane: Lane::default(),
             sessions: Mutex::default(),

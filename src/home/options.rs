@@ -10,6 +10,7 @@ use tenantbox_command::{DEFAULT_PATH, Env};
 use tenantbox_fs::{Quotas, path};
 
 use super::tenant;
+use crate::audit::Retention;
 use crate::error::{Code, Error, Result};
 use crate::file_methods::{self, WORKSPACE};
 use crate::guard::Policy;
@@ -42,6 +43,8 @@ pub struct HomeOptions {
     /// Absolute paths, and contents.
     pub workspace_files: Vec<(Vec<u8>, Vec<u8>)>,
     pub sandbox: Sandbox,
+    pub retention: Retention,
+    pub has_audit_hook: bool,
 }
 
 pub struct Sandbox {
@@ -71,8 +74,8 @@ pub struct Limits {
 
 impl HomeOptions {
     pub fn read(options: Input) -> Result<Self> {
-        let [tenant_id, data_dir, volume_path, workspace_files, sandbox] =
-            options.fields(["tenantId", "dataDir", "volumePath", "workspaceFiles", "sandbox"])?;
+        let [tenant_id, data_dir, volume_path, workspace_files, sandbox, audit, on_audit] =
+            options.fields(["tenantId", "dataDir", "volumePath", "workspaceFiles", "sandbox", "audit", "onAudit"])?;
         let tenant_id = tenant_id.id()?;
         let data_dir = data_dir.optional(Input::path)?;
         let volume_path = match volume_path.optional(Input::path)? {
@@ -86,6 +89,8 @@ impl HomeOptions {
             volume_path: volume_path.map(|path| std::path::absolute(&path).unwrap_or(path)),
             workspace_files: read_workspace_files(workspace_files)?,
             sandbox: Sandbox::read(sandbox)?,
+            retention: Retention::read(audit)?,
+            has_audit_hook: on_audit.is_callback()?,
         })
     }
 }

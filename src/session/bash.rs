@@ -20,7 +20,7 @@ use crate::diagnostics::describe_panic;
 use crate::error::{Error, Result};
 use crate::file_methods;
 use crate::guard::{Blocked, Guard, Verdict};
-use crate::input::{Input, Value};
+use crate::input::Input;
 
 /// The side that made the call. Its methods are called on the call's thread, and must not wait.
 pub trait Host: Send + Sync {
@@ -75,11 +75,7 @@ impl BashOptions {
         Ok(Self {
             script: Script::read(command, cwd, env, stdin)?,
             timeout_ms: timeout.optional(Input::positive)?,
-            streams_output: match on_output.value {
-                Value::Missing => false,
-                Value::Other("a function") => true,
-                _ => return Err(on_output.must_be("a function")),
-            },
+            streams_output: on_output.is_callback()?,
         })
     }
 }

@@ -9,7 +9,7 @@ use serde::Serialize;
 use tenantbox_budget::Budget;
 use tenantbox_fs::{self as fs, Files, Mounts};
 
-use crate::audit::{self, Change, Entry};
+use crate::audit::{Change, Entry};
 use crate::error::{Code, Error, Result};
 use crate::file_methods::{self, Content, FileEntry, Listing};
 use crate::guard::{Blocked, Guard, Verdict};
@@ -105,9 +105,7 @@ impl Call {
         entries.push(entry);
         entries.iter_mut().for_each(|entry| entry.changes = None);
         let tenant = self.home.tenant();
-        let stored = tenant
-            .volume
-            .commit(&fs::Call::default(), |database, commit| audit::append(database, commit.version, &entries));
+        let stored = self.home.audit.commit(&tenant.volume, &fs::Call::default(), &mut entries, |_, _, _| Ok(()));
         entries.pop();
         stored.map(|_| entries.clear()).map_err(|error| tenant.failed(error))
     }
@@ -127,14 +125,14 @@ impl Call {
         inner.iter_mut().for_each(|entry| entry.changes = None);
         let _span = tracing::debug_span!("commit").entered();
         let (tenant, redactor) = (self.home.tenant(), &self.home.sandbox.redactor);
-        let committed = tenant.volume.commit(&self.changes, |database, commit| {
-            if let Some(changes) = entries.last_mut().and_then(|own| own.changes.as_mut()) {
-                changes.extend(commit.changes.iter().map(|change| Change::redacted(change, redactor)));
-            }
-            audit::append(database, commit.version, &entries)?;
-            also(database)
-        });
-        let (commit, ()) = committed.map_err(|error| tenant.failed(error))?;
+        let committed =
+            self.home.audit.commit(&tenant.volume, &self.changes, &mut entries, |database, commit, entries| {
+                if let Some(changes) = entries.last_mut().and_then(|own| own.changes.as_mut()) {
+                    changes.extend(commit.changes.iter().map(|change| Change::redacted(change, redactor)));
+                }
+                also(database)
+            });
+        let commit = committed.map_err(|error| tenant.failed(error))?;
         let list = entries.pop().and_then(|own| own.changes).unwrap_or_default();
         Ok(Changes { list, is_truncated: commit.changes_truncated })
     }

@@ -112,6 +112,10 @@ impl Runnable for Custom {
     fn run(&self, context: &mut Context) -> command::Result<Status> {
         let _span = tracing::debug_span!("custom command", name = self.name);
         let text = |bytes: &[u8]| bytes.to_str_lossy().into_owned();
+        let line = bstr::join(" ", std::iter::once(self.name.as_bytes()).chain(context.args.iter().map(Vec::as_slice)));
+        self.call
+            .record_now(self.call.entry("command", &line))
+            .map_err(|error| command::Error::failed(error.message))?;
         let mailbox = Mailbox::new(context.budget);
         let invocation = || Invocation {
             name: self.name.clone(),

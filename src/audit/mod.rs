@@ -1,12 +1,21 @@
 //! A tenant's log of calls. Each record's hash covers the one before it, so an edit or a gap breaks the chain.
 
-use rusqlite::{Connection, OptionalExtension, Row, params};
+mod query;
+mod retention;
+mod verify;
+
+use std::sync::Mutex;
+
+use rusqlite::{Connection, OptionalExtension, params};
 use serde::{Deserialize, Serialize};
+use tenantbox_budget::uncharged;
 use tenantbox_fs::{self as fs, Timestamp, Volume, VolumeError};
 
-use crate::error::Result;
-use crate::input::{Input, LARGEST_INTEGER};
+pub use self::query::{Filter, list};
+pub use self::retention::Retention;
+pub use self::verify::{Verification, verify};
 use crate::redact::Redactor;
+use crate::sync::lock;
 
 /// No index but the key: each would cost every call another page to write.
 pub const SCHEMA: &str = "CREATE TABLE IF NOT EXISTS audit (
@@ -19,7 +28,7 @@ const NO_HASH: &str = "000000000000000000000000000000000000000000000000000000000
 const PAGE_RECORDS: i64 = 1000;
 
 /// What a call says of itself. Its texts are already redacted.
-#[derive(Default, Serialize)]
+#[derive(Clone, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Entry {
     pub created_at: i64,
@@ -96,8 +105,48 @@ fn to_json(value: &impl Serialize) -> rusqlite::Result<String> {
     serde_json::to_string(value).map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
 }
 
-/// Call it inside the transaction that stores `version`.
-pub fn append(database: &Connection, version: u64, entries: &[Entry]) -> rusqlite::Result<()> {
+/// Hears of records once they are stored. It must not wait.
+pub type Listener = Box<dyn Fn(Vec<Record>) + Send>;
+
+/// How one home writes to its tenant's log.
+pub struct Writer {
+    pub retention: Retention,
+    /// Locked from before a commit until it has been told, so that it hears of records in order.
+    pub listener: Option<Mutex<Listener>>,
+}
+
+impl Writer {
+    /// Stores the files, what `prepare` writes, and `entries` as it leaves them: all or none.
+    pub fn commit(
+        &self,
+        volume: &Volume,
+        call: &fs::Call,
+        entries: &mut [Entry],
+        prepare: impl FnOnce(&Connection, &fs::Commit, &mut [Entry]) -> rusqlite::Result<()>,
+    ) -> Result<fs::Commit, VolumeError> {
+        let listener = self.listener.as_ref().map(lock);
+        let mut records = Vec::new();
+        let (commit, ()) = volume.commit(call, |database, commit| {
+            prepare(database, commit, entries)?;
+            // The records are freed on the listener's thread.
+            let mut keep = |record: &dyn Fn() -> Record| uncharged(|| records.extend(listener.is_some().then(record)));
+            append(database, commit.version, entries, &mut keep)?;
+            let checkpoint = entries.last().map(|last| self.retention.prune(database, last)).transpose()?.flatten();
+            checkpoint.map_or(Ok(()), |checkpoint| append(database, commit.version, &[checkpoint], &mut keep))
+        })?;
+        if let Some(listener) = listener {
+            uncharged(|| listener(records));
+        }
+        Ok(commit)
+    }
+}
+
+fn append(
+    database: &Connection,
+    version: u64,
+    entries: &[Entry],
+    keep: &mut impl FnMut(&dyn Fn() -> Record),
+) -> rusqlite::Result<()> {
     let mut last = database.prepare_cached("SELECT seq, hash FROM audit ORDER BY seq DESC LIMIT 1")?;
     let last = last.query_row([], |row| Ok((row.get(0)?, row.get(1)?))).optional()?;
     let (mut seq, mut head): (i64, String) = last.unwrap_or_else(|| (0, NO_HASH.into()));
@@ -124,87 +173,7 @@ pub fn append(database: &Connection, version: u64, entries: &[Entry]) -> rusqlit
             head,
             method
         ])?;
+        keep(&|| Record { seq, entry: entry.clone(), version, hash: head.clone() });
     }
     Ok(())
-}
-
-#[derive(Default)]
-pub struct Filter {
-    session_id: Option<String>,
-    kind: Option<String>,
-    after: i64,
-    limit: i64,
-}
-
-impl Filter {
-    pub fn read(options: Input) -> Result<Self> {
-        let [session_id, kind, after, limit] = options.fields(["sessionId", "kind", "after", "limit"])?;
-        Ok(Self {
-            session_id: session_id.optional(Input::text)?,
-            kind: kind.optional(Input::text)?,
-            after: after.optional(|after| after.integer(0, LARGEST_INTEGER))?.map_or(0, u64::cast_signed),
-            limit: limit.optional(Input::positive)?.map_or(PAGE_RECORDS, u64::cast_signed),
-        })
-    }
-}
-
-pub fn list(volume: &Volume, filter: &Filter) -> std::result::Result<Vec<Record>, VolumeError> {
-    volume.with_database(|database| {
-        let mut select = database.prepare_cached(
-            "SELECT * FROM audit WHERE seq > ?1 AND (?2 IS NULL OR session_id = ?2) AND (?3 IS NULL OR kind = ?3)
-             ORDER BY seq LIMIT ?4",
-        )?;
-        select.query_map(params![filter.after, filter.session_id, filter.kind, filter.limit], read_record)?.collect()
-    })
-}
-
-/// A value that we could not have written is read as one that fails the record's hash.
-fn read_record(row: &Row) -> rusqlite::Result<Record> {
-    let changes: Option<String> = row.get("changes")?;
-    let changes = changes.map(|json| serde_json::from_str(&json));
-    let exit_code = row.get("exit_code");
-    let is_readable = exit_code.is_ok() && !matches!(changes, Some(Err(_)));
-    let entry = Entry {
-        created_at: row.get("created_at")?,
-        tenant_id: row.get("tenant_id")?,
-        session_id: row.get("session_id")?,
-        kind: row.get("kind")?,
-        subject: row.get("subject")?,
-        method: row.get("method")?,
-        exit_code: exit_code.unwrap_or_default(),
-        duration_ms: row.get("duration_ms")?,
-        reason: row.get("reason")?,
-        changes: changes.and_then(serde_json::Result::ok),
-    };
-    let version = if is_readable { row.get("version")? } else { -1 };
-    Ok(Record { seq: row.get("seq")?, entry, version, hash: row.get("hash")? })
-}
-
-#[derive(Serialize)]
-pub struct Verification {
-    ok: bool,
-    records: u64,
-    head: String,
-}
-
-/// `earlier_head` finds what the chain alone cannot: a log that was cut short, or rewritten with new hashes.
-pub fn verify(volume: &Volume, earlier_head: Option<&str>) -> std::result::Result<Verification, VolumeError> {
-    let mut verification = Verification { ok: true, records: 0, head: NO_HASH.into() };
-    let mut has_earlier_head = earlier_head.is_none_or(|head| head == NO_HASH);
-    // A page at a time, so that the tenant's calls can commit in between.
-    let mut page = Filter { after: i64::MIN, limit: PAGE_RECORDS, ..Filter::default() };
-    loop {
-        let records = list(volume, &page)?;
-        let Some(last) = records.last() else { break };
-        page.after = last.seq;
-        for record in records {
-            let expected = hash(&verification.head, record.seq, record.version, &record.entry);
-            verification.ok &= expected.is_ok_and(|expected| expected == record.hash);
-            has_earlier_head |= earlier_head == Some(&record.hash);
-            verification.records += 1;
-            verification.head = record.hash;
-        }
-    }
-    verification.ok &= has_earlier_head;
-    Ok(verification)
 }
