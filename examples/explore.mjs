@@ -72,7 +72,7 @@ try {
   await home.close();
   home = await createTenantHome(options);
   session = await home.openSession("chat-1");
-  await bash("pwd; grep -n 'pub const PLACEHOLDER' redact.rs");
+  await bash("pwd; grep -n 'pub const PLACEHOLDER' redact/mod.rs");
 
   const { ok, records } = await home.audit.verify();
   console.log(`\nThe audit has ${records} records, and its chain is ${ok ? "whole" : "broken"}.`);

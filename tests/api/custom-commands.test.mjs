@@ -142,7 +142,7 @@ test("ctx reads are guarded and audited, but not redacted", async (t) => {
   assert.deepEqual(seen, ["hunter2", "hunter2", "BLOCKED"]);
   assert.deepEqual(changes, [{ path: "/workspace/made", kind: "created" }]);
   const kinds = (await home.audit.list()).map(({ kind }) => kind);
-  assert.deepEqual(kinds, ["readFile", "bash", "guardrail_block", "writeFile", "bash"]);
+  assert.deepEqual(kinds, ["command", "readFile", "bash", "guardrail_block", "writeFile", "bash"]);
 });
 
 test("a block inside ctx.exec ends the whole call", async () => {
