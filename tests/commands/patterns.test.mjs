@@ -49,7 +49,7 @@ const COMMANDS = {
 };
 
 for (const [name, command] of Object.entries(COMMANDS)) {
-  test(`${name} agrees with GNU (seed ${SEED})`, { skip: !hasRealBash() }, async () => {
+  test(`${name} agrees with GNU (seed ${SEED})`, { skip: !hasRealBash() && "needs GNU bash 5.2" }, async () => {
     const commands = Array.from({ length: PATTERNS }, command);
     const setUp = `shopt -s extglob; words=(${Array.from({ length: 20 }, () => `'${word()}'`).join(" ")})
       printf '%s\\n' "\${words[@]}" > short; for _ in {1..100}; do printf '%s\\n' "\${words[@]}"; done > long\n`;

@@ -61,9 +61,7 @@ impl<const BYTES: usize, const DIGITS: usize> Encoding<BYTES, DIGITS> {
         let wrap = args.value("-w").unwrap_or(b"76");
         let columns = parse_integer(wrap)
             .ok_or_else(|| Error::failed(format_args!("invalid wrap size: {}", quote::curly(wrap))))?;
-        if let Some(extra) = args.operands.get(1) {
-            return Err(Error::usage(format_args!("extra operand {}", quote::curly(extra))));
-        }
+        args.limit_operands(1)?;
         let path = args.operands.first().copied().unwrap_or(b"-");
         let mut reader = context.open_input(path).map_err(|errno| Error::from(errno).about(quote::if_needed(path)))?;
         let outcome = if args.has("-d") {

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use bstr::ByteSlice;
 
-use crate::{Error, Result};
+use crate::{Error, Result, quote};
 
 /// A command's options, each a signature and a line of help.
 ///
@@ -206,6 +206,11 @@ impl<'a> Args<'a> {
 
     pub fn values(&self, name: &str) -> impl Iterator<Item = &'a [u8]> {
         self.named(name).flatten()
+    }
+
+    pub fn limit_operands(&self, most: usize) -> Result<()> {
+        let complain = |extra: &&[u8]| Err(Error::usage(format_args!("extra operand {}", quote::curly(extra))));
+        self.operands.get(most).map_or(Ok(()), complain)
     }
 
     /// Which of several options that override each other came last.

@@ -5,7 +5,7 @@ use tenantbox_command::{Context, Error, Result, Status, Usage};
 use tenantbox_format::time::civil::Date;
 use tenantbox_format::time::{self, MONTHS, WEEKDAYS};
 
-use crate::{parse_integer, refuse_extra};
+use crate::parse_integer;
 
 static USAGE: Usage = Usage::new(
     "[OPTION]... [[MONTH] YEAR]",
@@ -25,7 +25,7 @@ const HEIGHT: usize = 8;
 
 pub fn cal(context: &mut Context) -> Result<Status> {
     let args = context.parse(&USAGE)?;
-    refuse_extra(&args.operands, 2)?;
+    args.limit_operands(2)?;
     let today = time::now(&time::zone(context.env.get("TZ")));
     let (year, month) = match args.operands[..] {
         [month, year] => (parse_year(year)?, Some(parse_month(month)?)),

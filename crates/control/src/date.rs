@@ -3,8 +3,6 @@
 use tenantbox_command::{Args, Context, Errno, Error, Result, Status, Usage, choose, quote};
 use tenantbox_format::time::{self, WideTime, ZonedDateTime};
 
-use crate::refuse_extra;
-
 static USAGE: Usage = Usage::new(
     "[OPTION]... [+FORMAT]",
     "Print a time in the zone that TZ names. FORMAT is that of strftime, with GNU's flags and %N.",
@@ -36,7 +34,7 @@ pub fn date(context: &mut Context) -> Result<Status> {
     if sources > 1 {
         return Err(Error::usage("the options to specify dates for printing are mutually exclusive"));
     }
-    refuse_extra(&args.operands, 1)?;
+    args.limit_operands(1)?;
     let format = choose_format(&args)?;
     let zone = time::zone(if args.has("-u") { None } else { context.env.get("TZ") });
     let now = time::now(&zone);

@@ -3,7 +3,7 @@
 use tenantbox_command::fs::USER_ID;
 use tenantbox_command::{Context, Error, Result, Status, Usage, quote};
 
-use crate::{parse_integer, refuse_extra};
+use crate::parse_integer;
 
 static WHOAMI: Usage = Usage::new("", "Print the name of the current user.", &[]);
 static GROUPS: Usage = Usage::new("[USER]...", "Print the groups of each USER, or of the current one.", &[]);
@@ -25,7 +25,7 @@ const CURRENT: (&str, u32) = ("user", USER_ID);
 const ACCOUNTS: [(&str, u32); 2] = [("root", 0), CURRENT];
 
 pub fn whoami(context: &mut Context) -> Result<Status> {
-    refuse_extra(&context.parse(&WHOAMI)?.operands, 0)?;
+    context.parse(&WHOAMI)?.limit_operands(0)?;
     writeln!(context.stdout, "{}", CURRENT.0)?;
     Ok(0)
 }

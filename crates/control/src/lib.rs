@@ -16,7 +16,7 @@ mod which;
 mod wrappers;
 mod xargs;
 
-use tenantbox_command::{Command, Error, Result, Status, quote};
+use tenantbox_command::{Command, Status};
 
 /// For a command that runs another, whose own failures must be told from the other's.
 const OWN_FAILURE: Status = 125;
@@ -48,12 +48,6 @@ pub const COMMANDS: &[Command] = &[
     Command::new("whoami", identity::whoami),
     Command::new("xargs", xargs::xargs),
 ];
-
-fn refuse_extra(operands: &[&[u8]], allowed: usize) -> Result<()> {
-    operands
-        .get(allowed)
-        .map_or(Ok(()), |extra| Err(Error::usage(format_args!("extra operand {}", quote::curly(extra)))))
-}
 
 fn parse_integer<T: std::str::FromStr>(text: &[u8]) -> Option<T> {
     str::from_utf8(text).ok()?.trim_start().parse().ok()

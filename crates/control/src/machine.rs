@@ -2,7 +2,7 @@
 
 use tenantbox_command::{Context, Error, Result, Status, Usage, quote};
 
-use crate::{parse_integer, refuse_extra};
+use crate::parse_integer;
 
 const HOST_NAME: &str = "sandbox";
 const ARCHITECTURE: &str = "x86_64";
@@ -52,14 +52,14 @@ pub fn uname(context: &mut Context) -> Result<Status> {
         ("-o", "GNU/Linux"),
     ];
     let args = context.parse(&UNAME)?;
-    refuse_extra(&args.operands, 0)?;
+    args.limit_operands(0)?;
     let is_wanted = |(option, value): &(&str, &str)| if args.has("-a") { *value != UNKNOWN } else { args.has(option) };
     let values: Vec<_> = FIELDS.into_iter().filter(is_wanted).map(|(_, value)| value).collect();
     print(context, &if values.is_empty() { FIELDS[0].1.to_string() } else { values.join(" ") })
 }
 
 pub fn arch(context: &mut Context) -> Result<Status> {
-    refuse_extra(&context.parse(&ARCH)?.operands, 0)?;
+    context.parse(&ARCH)?.limit_operands(0)?;
     print(context, ARCHITECTURE)
 }
 
@@ -78,7 +78,7 @@ pub fn nproc(context: &mut Context) -> Result<Status> {
     if let Some(count) = args.value("--ignore").filter(|count| parse_integer::<u64>(count).is_none()) {
         return Err(Error::failed(format_args!("invalid number: {}", quote::curly(count))));
     }
-    refuse_extra(&args.operands, 0)?;
+    args.limit_operands(0)?;
     print(context, "1")
 }
 

@@ -3,8 +3,6 @@
 use bstr::ByteSlice;
 use tenantbox_command::{Args, Context, Error, Result, Status, Usage};
 
-use crate::refuse_extra;
-
 const TYPE_OPTION: (&str, &str) = ("-T TYPE", "the terminal's type, instead of TERM");
 
 static TTY: Usage = Usage::new(
@@ -22,7 +20,7 @@ static CLEAR: Usage = Usage::new(
 
 pub fn tty(context: &mut Context) -> Result<Status> {
     let args = context.parse(&TTY)?;
-    refuse_extra(&args.operands, 0)?;
+    args.limit_operands(0)?;
     if !args.has("-s") {
         context.stdout.write_line(b"not a tty")?;
     }

@@ -4,13 +4,11 @@ use std::io::Read;
 
 use tenantbox_command::{Context, OpenOptions, Result, Status, Usage};
 
-use crate::refuse_extra;
-
 static USAGE: Usage =
     Usage::new("[-r]", "Print a new UUID.", &[("-r, --random", "make it from random bytes (the default)")]);
 
 pub fn uuidgen(context: &mut Context) -> Result<Status> {
-    refuse_extra(&context.parse(&USAGE)?.operands, 0)?;
+    context.parse(&USAGE)?.limit_operands(0)?;
     let mut bytes = [0; 16];
     context.open_reader(b"/dev/urandom", OpenOptions::READ)?.read_exact(&mut bytes)?;
     // The version and the variant, as RFC 9562 places them.

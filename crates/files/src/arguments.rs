@@ -8,11 +8,6 @@ pub fn require_operand(args: &Args, called: &str) -> Result<()> {
     if args.operands.is_empty() { Err(Error::usage(format_args!("missing {called}"))) } else { Ok(()) }
 }
 
-pub fn limit_operands(args: &Args, most: usize) -> Result<()> {
-    let complain = |extra: &&[u8]| Err(Error::usage(format_args!("extra operand {}", quote::curly(extra))));
-    args.operands.get(most).map_or(Ok(()), complain)
-}
-
 pub fn missing_operand_after(last: &[u8]) -> Error {
     Error::usage(format_args!("missing operand after {}", quote::curly(last)))
 }

@@ -3,7 +3,7 @@
 use tenantbox_command::fs::path;
 use tenantbox_command::{Context, Result, Status, Usage};
 
-use crate::arguments::{limit_operands, require_operand, terminator};
+use crate::arguments::{require_operand, terminator};
 
 const ZERO: (&str, &str) = ("-z, --zero", "end each name with NUL");
 
@@ -26,7 +26,7 @@ pub fn basename(context: &mut Context) -> Result<Status> {
     let (names, suffix) = if args.has("-a") || args.has("-s") {
         (&args.operands[..], args.value("-s"))
     } else {
-        limit_operands(&args, 2)?;
+        args.limit_operands(2)?;
         (&args.operands[..1], args.operands.get(1).copied())
     };
     for name in names {

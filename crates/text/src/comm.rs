@@ -38,7 +38,7 @@ pub fn main(context: &mut Context) -> Result<Status> {
         return Err(Error::failed("multiple output delimiters specified"));
     }
     let delimiter = if delimiter.is_empty() { b"\0" } else { delimiter };
-    let names = argument::exactly_two(&args.operands)?;
+    let names = argument::exactly_two(&args)?;
     let (line_end, mut order) = (argument::line_end(&args), OrderCheck::from_args(&args));
     let mut open = |index: usize| -> Result<Side> {
         let (name, reader) = (names[index], input::open(context, names[index])?);

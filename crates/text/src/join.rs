@@ -58,7 +58,7 @@ pub fn main(context: &mut Context) -> Result<Status> {
     if let Some(extra) = args.operands.get(2) {
         return Err(Error::usage(format_args!("extra operand {}", quote::always(extra))));
     }
-    let names = argument::exactly_two(&args.operands)?;
+    let names = argument::exactly_two(&args)?;
     if names == [b"-", b"-"] {
         return Err(Error::failed("both files cannot be standard input"));
     }

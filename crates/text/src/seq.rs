@@ -20,7 +20,7 @@ static USAGE: Usage = Usage::new(
 pub fn main(context: &mut Context) -> Result<Status> {
     let words = shield_negative_operand(context)?;
     let args = context.parse_from(&USAGE, &words)?;
-    argument::at_most(3, &args.operands)?;
+    args.limit_operands(3)?;
     let texts: [&[u8]; 3] = match args.operands[..] {
         [last] => [b"1", b"1", last],
         [first, last] => [first, b"1", last],

@@ -56,11 +56,11 @@ fn read_items(context: &Context, args: &Args, most: u64, random: &mut Random) ->
     let (mut lines, budget) = (Lines::default(), context.budget);
     match (args.value("-i"), args.has("-e")) {
         (Some(_), true) => return Err(Error::usage("cannot combine -e and -i options")),
-        (Some(range), false) => return argument::at_most(0, &args.operands).and_then(|()| parse_range(range)),
+        (Some(range), false) => return args.limit_operands(0).and_then(|()| parse_range(range)),
         (None, true) => args.operands.iter().try_for_each(|word| lines.push(word, budget))?,
         (None, false) if most == 0 => {}
         (None, false) => {
-            argument::at_most(1, &args.operands)?;
+            args.limit_operands(1)?;
             let mut reader = input::open(context, input::or_stdin(&args.operands)[0])?;
             let size = reader.stream().file().and_then(|file| file.metadata().ok()).map(|metadata| metadata.size);
             if args.has("-n") && !args.has("-r") && size.is_none_or(|size| size > LARGEST_WHOLE_FILE) {

@@ -3,7 +3,6 @@ mod set;
 use tenantbox_command::{Args, Context, Error, Result, Status, Usage, quote};
 
 use self::set::{Class, Members, Part, Set};
-use crate::shared::argument;
 
 static USAGE: Usage = Usage::new(
     "[OPTION]... SET1 [SET2]",
@@ -54,7 +53,7 @@ fn check_operand_count(args: &Args) -> Result<()> {
             "extra operand {}\nOnly one string may be given when deleting without squeezing repeats.",
             quote::curly(extra)
         ),
-        _ => return argument::at_most(most, &args.operands),
+        _ => return args.limit_operands(most),
     };
     Err(Error::usage(message))
 }

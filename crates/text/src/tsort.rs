@@ -3,7 +3,6 @@ use std::collections::{BTreeMap, VecDeque};
 use bstr::ByteSlice;
 use tenantbox_command::{Budget, Context, Error, Result, Status, Usage, quote};
 
-use crate::shared::argument;
 use crate::shared::input::{self, is_blank};
 
 static USAGE: Usage = Usage::new(
@@ -28,7 +27,7 @@ struct Graph<'a> {
 
 pub fn main(context: &mut Context) -> Result<Status> {
     let args = context.parse(&USAGE)?;
-    argument::at_most(1, &args.operands)?;
+    args.limit_operands(1)?;
     let source = input::or_stdin(&args.operands)[0];
     let name = quote::if_needed(source);
     let text =

@@ -48,7 +48,7 @@ struct Uniq {
 pub fn main(context: &mut Context) -> Result<Status> {
     let words = argument::respell_numbers(context, &USAGE, "-f")?;
     let args = context.parse_from(&USAGE, &words)?;
-    argument::at_most(2, &args.operands)?;
+    args.limit_operands(2)?;
     let uniq = Uniq::from_args(&args)?;
     let source = input::or_stdin(&args.operands)[0];
     let mut reader = input::open(context, source)?;

@@ -7,7 +7,7 @@ use super::backup;
 use super::copier::follow_last;
 use super::destination::{self, Destination};
 use super::overwrite::{is_same_entry, same_file};
-use crate::arguments::{limit_operands, missing_operand_after, require_operand};
+use crate::arguments::{missing_operand_after, require_operand};
 use crate::canonical::{self, MustExist};
 use crate::mktemp::random_letters;
 use crate::prompt::Prompt;
@@ -62,7 +62,7 @@ pub fn ln(context: &mut Context) -> Result<Status> {
 pub fn link(context: &mut Context) -> Result<Status> {
     let args = context.parse(&LINK)?;
     require_operand(&args, "operand")?;
-    limit_operands(&args, 2)?;
+    args.limit_operands(2)?;
     let [existing, new] = args.operands[..] else { return Err(missing_operand_after(args.operands[0])) };
     context.files.link(existing, new).explain_with(|| pair("cannot create link ", new, " to ", existing))?;
     Ok(0)
@@ -71,7 +71,7 @@ pub fn link(context: &mut Context) -> Result<Status> {
 pub fn unlink(context: &mut Context) -> Result<Status> {
     let args = context.parse(&UNLINK)?;
     require_operand(&args, "operand")?;
-    limit_operands(&args, 1)?;
+    args.limit_operands(1)?;
     for_each(context, &args.operands, |context, file| context.files.unlink(file).explain("cannot unlink", file))?;
     Ok(0)
 }

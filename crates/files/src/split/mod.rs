@@ -8,7 +8,6 @@ use pieces::{Piece, Pieces};
 use tenantbox_command::{Args, Context, Error, Reader, Result, Status, Usage, quote};
 use tenantbox_format::size;
 
-use crate::arguments::limit_operands;
 use crate::report::Explain;
 
 const USAGE: Usage = Usage::new(
@@ -55,7 +54,7 @@ pub fn main(context: &mut Context) -> Result<Status> {
     let words = respell_line_count(context.args);
     let args = context.parse_from(&USAGE, &words)?;
     let method = Method::from_args(&args)?;
-    limit_operands(&args, 2)?;
+    args.limit_operands(2)?;
     let separator = separator(&args)?;
     let name = args.operands.first().copied().unwrap_or(b"-");
     let input = context.open_input(name).explain_with(|| format!("cannot open {} for reading", quote::always(name)))?;

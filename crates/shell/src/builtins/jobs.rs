@@ -99,13 +99,9 @@ pub(super) fn wait(shell: &mut Shell, args: Args) -> Flow<Status> {
     let mut waited_for = None;
     let targets: Vec<_> = options.operands.iter().map(|operand| child(shell, operand)).collect();
     if options.has(b'n') {
-        let is_listed = |job: &Job| job.number.is_some();
-        let children = shell.jobs.children().iter().cloned().filter(is_listed);
-        let candidates: Vec<Job> = if targets.is_empty() {
-            children.collect()
-        } else {
-            targets.into_iter().flatten().filter(is_listed).collect()
-        };
+        let mut candidates =
+            if targets.is_empty() { shell.jobs.children().to_vec() } else { targets.into_iter().flatten().collect() };
+        candidates.retain(|job| job.number.is_some());
         (status, waited_for) = if candidates.is_empty() { (127, None) } else { wait_for_any(shell, &candidates)? };
     } else if targets.is_empty() {
         let last = shell.last_background;

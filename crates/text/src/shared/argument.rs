@@ -50,16 +50,9 @@ pub fn within(text: &[u8], range: RangeInclusive<i64>, complaint: &str) -> Resul
     })
 }
 
-pub fn at_most(count: usize, operands: &[&[u8]]) -> Result<()> {
-    match operands.get(count) {
-        Some(extra) => Err(Error::usage(format_args!("extra operand {}", quote::curly(extra)))),
-        None => Ok(()),
-    }
-}
-
-pub fn exactly_two<'a>(operands: &[&'a [u8]]) -> Result<[&'a [u8]; 2]> {
-    at_most(2, operands)?;
-    match *operands {
+pub fn exactly_two<'a>(args: &Args<'a>) -> Result<[&'a [u8]; 2]> {
+    args.limit_operands(2)?;
+    match args.operands[..] {
         [first, second] => Ok([first, second]),
         [only] => Err(Error::usage(format_args!("missing operand after {}", quote::curly(only)))),
         _ => Err(Error::usage("missing operand")),
