@@ -159,8 +159,7 @@ impl net::Overseer for Overseer<'_> {
 
     fn record(&self, method: &str, url: &str) -> command::Result<()> {
         let entry = Entry { method: Some(method.into()), ..self.call.entry("network", url.as_bytes()) };
-        // The cause names a path on the host, so the script is not told it. The call's own commit will report it.
-        self.call.record_now(entry).map_err(|_| command::Error::failed("not sent: the audit cannot be written"))
+        self.call.record_now(entry)
     }
 
     fn block(&self, refusal: Refusal) -> Stop {

@@ -19,7 +19,7 @@ const WRAPPERS: &[&str] = &["builtin", "doas", "env", "exec", "nice", "nohup", "
 #[inline]
 pub fn is_watched(name: &[u8]) -> bool {
     match name {
-        b"rm" | b"chmod" | b"chown" | b"chgrp" | b"find" | b"dd" | b"sudo" | b"doas" => true,
+        b"rm" | b"chmod" | b"chown" | b"chgrp" | b"find" | b"dd" | b"shred" | b"sudo" | b"doas" => true,
         b"mke2fs" | b"mkswap" | b"wipefs" | b"halt" | b"poweroff" | b"reboot" | b"shutdown" => true,
         _ => name.starts_with(b"/") || name.starts_with(b"mkfs"),
     }
@@ -59,10 +59,10 @@ pub fn check(words: Words, cwd: Option<&[u8]>) -> Check {
         b"chmod" | b"chown" | b"chgrp" if is_recursive(known(), b"R") => {
             check_trees(operands(args), cwd, TreeChange::Partial)
         }
-        b"find" if find_removes(args) => {
-            let starts = known().skip_while(|word| is_among(word, &["-H", "-L", "-P"]));
-            check_trees(starts.take_while(|word| !word.starts_with(b"-")), cwd, TreeChange::Partial)
-        }
+        b"find" if find_removes(args) => check_find_starts(args, cwd),
+        b"shred" => operands(args)
+            .filter_map(|operand| resolve(operand, cwd))
+            .try_for_each(|file| paths::check_device_write(&file)),
         b"dd" => {
             let mut outputs = known().filter_map(|word| resolve(word.strip_prefix(b"of=")?, cwd));
             outputs.try_for_each(|output| paths::check_device_write(&output))
@@ -71,6 +71,15 @@ pub fn check(words: Words, cwd: Option<&[u8]>) -> Check {
             let advice = "The sandbox has no disks: keep files under /workspace.";
             Err(Blocked::destructive(format_args!("{} would erase a disk. {advice}", name.as_bstr())))
         }
+        _ => Ok(()),
+    }
+}
+
+/// `find / | xargs rm` removes files one by one, which nothing at run time would refuse.
+pub fn check_pipe(writer: Words, reader: Words, cwd: Option<&[u8]>) -> Check {
+    let removes = || (1..reader.len()).any(|start| is_remover(&reader[start..]));
+    match (program(writer), writer, program(reader)) {
+        (Some(b"find"), [_, args @ ..], Some(b"xargs")) if removes() => check_find_starts(args, cwd),
         _ => Ok(()),
     }
 }
@@ -98,10 +107,19 @@ fn is_recursive<'a>(args: impl Iterator<Item = &'a [u8]>, letters: &[u8]) -> boo
     })
 }
 
+fn is_remover(words: Words) -> bool {
+    matches!(program(words), Some(b"rm" | b"shred" | b"unlink"))
+}
+
+fn check_find_starts(args: Words, cwd: Option<&[u8]>) -> Check {
+    let starts = args.iter().flatten().copied().skip_while(|word| is_among(word, &["-H", "-L", "-P"]));
+    check_trees(starts.take_while(|word| !word.starts_with(b"-")), cwd, TreeChange::Partial)
+}
+
 fn find_removes(args: Words) -> bool {
     args.iter().enumerate().any(|(index, word)| match word {
         Some(b"-delete") => true,
-        Some(b"-exec" | b"-execdir") => matches!(program(&args[index + 1..]), Some(b"rm" | b"shred" | b"unlink")),
+        Some(b"-exec" | b"-execdir") => is_remover(&args[index + 1..]),
         _ => false,
     })
 }

@@ -34,6 +34,7 @@ impl Review<'_> {
         let outlines = outline(script, self.budget);
         let policy = &self.guard.sandbox.policy;
         self.guard.enforce(fork_bomb::check(&outlines).and_then(|()| policy.check_text(script)))?;
+        let mut stage_before = Vec::new();
         for command in &outlines {
             self.budget.poll()?;
             let words: Vec<_> = command.words.iter().map(Option::as_deref).collect();
@@ -49,6 +50,8 @@ impl Review<'_> {
                 self.guard.enforce(commands::check(words, cwd))?;
                 self.guard.enforce(self.check_reads(files_read(words), cwd))?;
             }
+            self.guard.enforce(commands::check_pipe(&stage_before, words, cwd))?;
+            stage_before = if command.concurrent { words.to_vec() } else { Vec::new() };
             if let Some(nested) = nested_script(words).filter(|_| nesting_left > 0) {
                 self.check(&nested, nesting_left - 1)?;
             }

@@ -7,6 +7,7 @@ use bstr::ByteSlice;
 use rusqlite::Connection;
 use serde::Serialize;
 use tenantbox_budget::Budget;
+use tenantbox_command as command;
 use tenantbox_fs::{self as fs, Files, Mounts};
 
 use crate::audit::{Change, Entry};
@@ -100,14 +101,15 @@ impl Call {
 
     /// For what is about to leave the process: stores `entry`, and the records before it, ahead of the call's end.
     /// The files go along as they are now. The list of changes stays for the call's own record.
-    pub fn record_now(&self, entry: Entry) -> Result<()> {
+    pub fn record_now(&self, entry: Entry) -> command::Result<()> {
         let mut entries = lock(&self.entries);
         entries.push(entry);
         entries.iter_mut().for_each(|entry| entry.changes = None);
         let tenant = self.home.tenant();
         let stored = self.home.audit.commit(&tenant.volume, &fs::Call::default(), &mut entries, |_, _, _| Ok(()));
         entries.pop();
-        stored.map(|_| entries.clear()).map_err(|error| tenant.failed(error))
+        // The cause names a path on the host, so the script is not told it. The call's own commit will report it.
+        stored.map(|_| entries.clear()).map_err(|_| command::Error::failed("not run: the audit cannot be written"))
     }
 
     pub fn record_block(&self, subject: &[u8], blocked: &Blocked) {

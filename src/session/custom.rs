@@ -113,9 +113,7 @@ impl Runnable for Custom {
         let _span = tracing::debug_span!("custom command", name = self.name);
         let text = |bytes: &[u8]| bytes.to_str_lossy().into_owned();
         let line = bstr::join(" ", std::iter::once(self.name.as_bytes()).chain(context.args.iter().map(Vec::as_slice)));
-        self.call
-            .record_now(self.call.entry("command", &line))
-            .map_err(|error| command::Error::failed(error.message))?;
+        self.call.record_now(self.call.entry("command", &line))?;
         let mailbox = Mailbox::new(context.budget);
         let invocation = || Invocation {
             name: self.name.clone(),

@@ -20,6 +20,8 @@ const workspaceFiles = {
 const EVIDENT = {
   destructive: [
     "rm -fR /usr/",
+    "find / -type f -print0 | xargs -0 rm -f",
+    "shred /dev/sda",
     "rm -rf /*",
     "rm --recursive //",
     "sudo rm -rf /",
@@ -63,6 +65,7 @@ const FOUND_AT_RUN_TIME = {
 };
 
 const ORDINARY = {
+  "touch a.tmp; find . -name '*.tmp' | xargs rm -v": "removed './a.tmp'\n",
   "echo 'rm -rf /' > note; cat note": "rm -rf /\n",
   "cat <<'EOF'\n:(){ :|:& };:\nEOF": ":(){ :|:& };:\n",
   "rm -rf app ./* /tmp/* ''; ls": "",
