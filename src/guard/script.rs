@@ -37,8 +37,8 @@ impl Review<'_> {
         let mut stage_before = Vec::new();
         for command in &outlines {
             self.budget.poll()?;
-            let words: Vec<_> = command.words.iter().map(Option::as_deref).collect();
-            let words = commands::skip_wrappers(&words);
+            let written: Vec<_> = command.words.iter().map(Option::as_deref).collect();
+            let words = commands::skip_wrappers(&written);
             // A function may be called from anywhere.
             let cwd = self.cwd.filter(|_| command.function.is_none());
             self.check_redirections(command, script, cwd)?;
@@ -50,14 +50,14 @@ impl Review<'_> {
                 self.guard.enforce(commands::check(words, cwd))?;
                 self.guard.enforce(self.check_reads(files_read(words), cwd))?;
             }
-            self.guard.enforce(commands::check_pipe(&stage_before, words, cwd))?;
-            stage_before = if command.concurrent { words.to_vec() } else { Vec::new() };
+            self.guard.enforce(commands::check_pipe(commands::skip_wrappers(&stage_before), words, cwd))?;
             if let Some(nested) = nested_script(words).filter(|_| nesting_left > 0) {
                 self.check(&nested, nesting_left - 1)?;
             }
             if may_change_directory(words) {
                 self.cwd = None;
             }
+            stage_before = if command.concurrent { written } else { Vec::new() };
         }
         self.budget.check()
     }
