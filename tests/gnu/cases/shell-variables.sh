@@ -62,3 +62,8 @@ drop() { unset v; }; f() { local v; echo $v; v=local; drop; echo $v; }; v=global
 declare a[a[0]=1]=x; declare -p a; let c=(1+2)*3; echo $c; v='p q'; eval b=("$v"); declare -p b; s=(1 2)x; declare -p s
 ### a loop cannot assign to a readonly variable
 readonly r; for r in 1; do echo no; done; echo $?
+### -v finds a key whatever is in it
+declare -A m; for k in "it's" 'a]b' '$x' 'a\b' '"'; do [[ -v m[$k] ]]; echo -n $?; m[$k]=1; [[ -v m[$k] ]]; echo -n $?; [[ -v 'm[$k]' ]]; echo $?; done
+a=(x y); i=1; n=a; r='a[1]'; [[ -v a[$i] && -v "a[$i]" && -v $n && -v $r && -v $n[i] && ! -v a[i+1] ]]; echo $?
+### a nameref that is given its own name [ignore stderr]
+add() { local -n list=$1; list+=(new); echo "${list[@]}"; }; list=(old); add list; echo "${list[@]}"

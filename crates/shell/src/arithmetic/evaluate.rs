@@ -26,7 +26,7 @@ impl Shell {
         if let Some(tree) = arithmetic.tree.as_ref().filter(|tree| !tree.has_holes) {
             return self.value_of(&Expression { tree, holes: &[] }, tree.root);
         }
-        let expansions = self.expansions(arithmetic)?;
+        let expansions = self.expansions(&arithmetic.parts)?;
         let numbers: Option<Vec<i64>> = expansions.iter().map(|text| plain_number(text)).collect();
         match (&arithmetic.tree, numbers) {
             (Some(tree), Some(holes)) => self.value_of(&Expression { tree, holes: &holes }, tree.root),
@@ -34,13 +34,14 @@ impl Shell {
         }
     }
 
-    /// The text that bash would parse.
-    pub(crate) fn arithmetic_text(&mut self, arithmetic: &Arithmetic) -> Flow<Vec<u8>> {
-        Ok(spliced(&arithmetic.parts, self.expansions(arithmetic)?))
+    /// Expands text that will be parsed, such that what goes into a subscript stays a key.
+    pub(crate) fn expand_around_subscripts(&mut self, parts: &[Part]) -> Flow<Vec<u8>> {
+        let parts = if let [Part::DoubleQuoted(inner)] = parts { inner } else { parts };
+        Ok(spliced(parts, self.expansions(parts)?))
     }
 
-    fn expansions(&mut self, arithmetic: &Arithmetic) -> Flow<Vec<Vec<u8>>> {
-        let expansions = arithmetic.parts.iter().filter(|part| !matches!(part, Part::Literal(_) | Part::Quoted(_)));
+    fn expansions(&mut self, parts: &[Part]) -> Flow<Vec<Vec<u8>>> {
+        let expansions = parts.iter().filter(|part| !matches!(part, Part::Literal(_) | Part::Quoted(_)));
         expansions.map(|part| self.expand_text(std::slice::from_ref(part))).collect()
     }
 

@@ -135,6 +135,12 @@ fn declare_one(shell: &mut Shell, text: &[u8], request: Request) -> Flow<()> {
     {
         return Ok(());
     }
+    // A function's nameref is often handed its own name. With no local in the way, it reaches the caller's variable.
+    if request.scope == LOCAL && request.add.has(Attributes::NAMEREF) && operand.value == Some(operand.name.as_bytes())
+    {
+        shell.complain(format_args!("warning: {}: circular name reference", operand.name));
+        return Ok(());
+    }
     let scope = find_binding(shell, &mut operand, request)?;
     let name = &operand.name;
 
@@ -225,7 +231,7 @@ fn check_nameref(shell: &mut Shell, operand: &Operand, scope: Where) -> Flow<()>
         return Err(shell.fail(format_args!("{name}: reference variable cannot be an array")));
     }
     match operand.value.or(existing.and_then(Value::as_scalar)).map(<[u8]>::to_vec) {
-        Some(target) if target == name.as_bytes() && scope != LOCAL => {
+        Some(target) if target == name.as_bytes() => {
             Err(shell.fail(format_args!("{name}: nameref variable self references not allowed")))
         }
         Some(target) if !operand.append => shell.check_nameref_target(&target),

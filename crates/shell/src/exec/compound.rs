@@ -134,7 +134,7 @@ impl Shell {
     }
 
     fn evaluate_traced(&mut self, expression: &Arithmetic) -> Flow<i64> {
-        let text = self.arithmetic_text(expression)?;
+        let text = self.expand_around_subscripts(&expression.parts)?;
         self.trace(|| [b"(( ", &text[..], b" ))"].concat())?;
         self.evaluate_text(&text)
     }

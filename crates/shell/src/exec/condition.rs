@@ -53,7 +53,8 @@ impl Shell {
             Condition::Not(inner) => self.deeper(|shell| shell.holds(inner, !is_negated)).map(|holds| !holds),
             Condition::Grouped(inner) => self.deeper(|shell| shell.holds(inner, false)),
             Condition::Unary(letter, operand) => {
-                let operand = self.expand_text(&operand.parts)?;
+                let expand = if *letter == b'v' { Self::expand_around_subscripts } else { Self::expand_text };
+                let operand = expand(self, &operand.parts)?;
                 self.trace_test(is_negated, &[&[b'-', *letter], &operand])?;
                 self.test_unary(*letter, &operand)
             }
