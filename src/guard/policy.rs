@@ -24,12 +24,11 @@ enum Approval {
 
 impl Policy {
     pub fn read([commands, patterns, protected, unprotected, approve, approve_commands]: [Input; 6]) -> Result<Self> {
-        let approval = match (&approve.value, &approve_commands.value) {
-            (Value::Missing, Value::Missing) => Approval::Never,
-            (Value::Other("a function"), Value::Missing) => Approval::Always,
-            (Value::Other("a function"), _) => Approval::For(read_names(approve_commands)?),
-            (Value::Missing, _) => return Err(Error::invalid("sandbox.approveCommands needs sandbox.approve.")),
-            _ => return Err(approve.must_be("a function")),
+        let approval = match (approve.is_callback()?, &approve_commands.value) {
+            (false, Value::Missing) => Approval::Never,
+            (false, _) => return Err(Error::invalid("sandbox.approveCommands needs sandbox.approve.")),
+            (true, Value::Missing) => Approval::Always,
+            (true, _) => Approval::For(read_names(approve_commands)?),
         };
         Ok(Self {
             blocked_commands: read_names(commands)?,
