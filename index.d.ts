@@ -1,11 +1,19 @@
 /// <reference types="node" />
 /// <reference lib="esnext.disposable" />
 
+import type { AgentOptions, AgentTurn, SessionOptions } from "./types/agent.js";
+import type { History, StorageOptions } from "./types/history.js";
+import type { Transfer } from "./types/transfer.js";
+
+export * from "./types/agent.js";
+export * from "./types/history.js";
+export * from "./types/transfer.js";
+
 /** Opens a tenant's home, and creates it if it is new. Opening it again is cheap, and shares its volume. */
 export function createTenantHome(options: TenantHomeOptions): Promise<TenantHome>;
 
-/** The same as `home.openSession(id)`. */
-export function openSession(home: TenantHome, id: string): Promise<Session>;
+/** The same as `home.openSession(id, options)`. */
+export function openSession(home: TenantHome, id: string, options?: SessionOptions): Promise<Session>;
 
 /** Defines a command that scripts run like any other. It is trusted, and runs in the host's process. */
 export function defineCommand(
@@ -21,7 +29,7 @@ export function readFile(session: Session): Tools["readFile"];
 /** The session's `writeFile` tool. */
 export function writeFile(session: Session): Tools["writeFile"];
 
-export interface TenantHomeOptions {
+export interface TenantHomeOptions extends AgentOptions, StorageOptions {
   /** Any non-empty string of up to 200 bytes. Distinct ids never share a volume. */
   tenantId: string;
   /** Volumes go in `<dataDir>/tenants`. Default `./data`. */
@@ -44,6 +52,10 @@ export interface SandboxOptions {
   env?: Variables | undefined;
   /** Shown as `***REDACTED***` wherever text leaves the sandbox. Empty and undefined entries are ignored. */
   secrets?: readonly (string | undefined)[] | undefined;
+  /** Adds `js-exec` and `node`. `bootstrap` is code that runs before each script. Off by default. */
+  javascript?: boolean | { bootstrap?: string | undefined } | undefined;
+  /** Adds `python3` and `python`. Off by default. */
+  python?: boolean | undefined;
   /** They win over a built-in command of the same name. */
   customCommands?: readonly CustomCommand[] | undefined;
   /** Names, `*.example.com` or `host:port`; without a port, 80 and 443. Without any, `curl` and `wget` are absent. */
@@ -111,12 +123,16 @@ export interface Limits {
   requestBytes?: number | undefined;
   /** For the body of one HTTP response, both as sent and as decompressed. Default 100 MiB. */
   responseBytes?: number | undefined;
+  /** How long a session or a home goes unused before it gives its memory back. Default 30 minutes. */
+  idleMs?: number | undefined;
+  /** For one attachment. Default 100 MiB. */
+  attachmentBytes?: number | undefined;
 }
 
-export interface TenantHome extends AsyncDisposable {
+export interface TenantHome extends History, Transfer, AsyncDisposable {
   readonly tenantId: string;
   /** Opens a session, or resumes the one with this id. */
-  openSession(id: string): Promise<Session>;
+  openSession(id: string, options?: SessionOptions): Promise<Session>;
   readonly audit: Audit;
   /** The host's own access to `/workspace`: no guard, no redaction and no audit. */
   readonly volume: Volume;
@@ -153,7 +169,7 @@ export interface Volume extends FileMethods {
 }
 
 /** Calls in one session run in order. What they return is redacted. */
-export interface Session extends FileMethods, AsyncDisposable {
+export interface Session extends FileMethods, AgentTurn, AsyncDisposable {
   readonly id: string;
   /** Resolves whatever the script does. Timed out: exit 124. Blocked: 126. Aborted: 130. Over its memory: 137. */
   bash(command: string, options?: BashOptions): Promise<BashResult>;
@@ -243,6 +259,7 @@ export interface AuditRecord {
     | "guardrail_block"
     | "network"
     | "command"
+    | "tool"
     | "approval"
     | "checkpoint"
     | (string & {});

@@ -1,20 +1,23 @@
-import type { Session, TenantHome, TenantHomeOptions } from "../index.js";
+import type { Session, SessionOptions, TenantHome, TenantHomeOptions } from "../index.js";
 import { approvalCommand } from "./approval.js";
 import { auditListener, createAudit } from "./audit.js";
 import { invalid } from "./error.js";
+import { createHistory } from "./history.js";
 import type { HomeHandle, SessionHandle } from "./native.js";
 import { auditListeners, engine, fileMethods, request } from "./requests.js";
 import { createSession, type Setting } from "./session.js";
+import { createTransfer } from "./transfer.js";
 
 export async function createTenantHome(options: TenantHomeOptions): Promise<TenantHome> {
   checkId("tenantId", options?.tenantId);
   let openedAs = 0;
   const opened = request<HomeHandle>((id) => {
     openedAs = id;
-    engine.openHome(id, options);
+    engine.openHome(id, forAddon(options));
   });
   // Read now, as the addon has, since the caller may go on to change its object.
   const { tenantId, sandbox, onAudit } = options ?? {};
+  const agentOptions = { ...options };
   const given = typeof sandbox === "object" ? sandbox?.customCommands : undefined;
   const approve = typeof options?.sandbox === "object" ? options.sandbox?.approve : undefined;
   const commands = Array.isArray(given) ? [...given] : [];
@@ -23,6 +26,8 @@ export async function createTenantHome(options: TenantHomeOptions): Promise<Tena
   const setting: Setting = {
     ...handle.describe(),
     tenantId,
+    agentOptions,
+    redact: (text) => handle.redact(text),
     commands: new Map(commands.map((one) => [one.name, one])),
     approval: approve && approvalCommand(approve),
   };
@@ -33,10 +38,10 @@ export async function createTenantHome(options: TenantHomeOptions): Promise<Tena
   };
   return {
     tenantId,
-    async openSession(sessionId: string, sessionOptions?: unknown) {
+    async openSession(sessionId: string, sessionOptions?: SessionOptions) {
       checkId("The session's id", sessionId);
       const session = await request<SessionHandle>((id) => handle.openSession(id, sessionId, sessionOptions));
-      return createSession(session, sessionId, setting);
+      return createSession(session, sessionId, setting, sessionOptions);
     },
     audit: createAudit(handle),
     volume: {
@@ -44,6 +49,8 @@ export async function createTenantHome(options: TenantHomeOptions): Promise<Tena
       remove: (path) => request((id) => handle.remove(id, path)),
       usage: () => request((id) => handle.usage(id)),
     },
+    ...createHistory(handle),
+    ...createTransfer(handle),
     close,
     [Symbol.asyncDispose]: close,
   };
@@ -52,6 +59,12 @@ export async function createTenantHome(options: TenantHomeOptions): Promise<Tena
 export async function openSession(home: TenantHome, ...args: Parameters<TenantHome["openSession"]>): Promise<Session> {
   if (typeof home?.openSession !== "function") throw invalid("home must be what createTenantHome resolves to.");
   return home.openSession(...args);
+}
+
+/** Leaves out the objects that only JavaScript uses, which the addon would copy whole. */
+function forAddon(options: unknown): unknown {
+  const isRecord = typeof options === "object" && options !== null && !Array.isArray(options);
+  return isRecord ? { ...options, model: undefined, attachments: undefined } : options;
 }
 
 /** On the way to UTF-8 all lone surrogates become one character, which would make distinct ids the same. */

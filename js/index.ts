@@ -1,3 +1,4 @@
+export * from "./agent/index.js";
 export { defineCommand } from "./commands.js";
 export { SandboxError } from "./error.js";
 export { createTenantHome, openSession } from "./home.js";

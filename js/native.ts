@@ -3,12 +3,14 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { FileMethods, Limits } from "../index.js";
 import { messageOf, SandboxError } from "./error.js";
+import type { HistoryHandle } from "./history.js";
+import type { TransferEngine, TransferHandle } from "./transfer.js";
 
-export type EventKind = "resolve" | "reject" | "output" | "startCommand" | "stopCommand" | "audit";
+export type EventKind = "resolve" | "reject" | "output" | "startCommand" | "stopCommand" | "progress" | "audit";
 export type Dispatch = (request: number, kind: EventKind, payload: never) => void;
 export type FileMethod = keyof FileMethods;
 
-export interface Engine {
+export interface Engine extends TransferEngine {
   commandNames(): string[];
   openHome(request: number, options: unknown): void;
   abort(request: number): void;
@@ -19,9 +21,10 @@ export interface Engine {
   commandThrew(command: number, message: string): void;
 }
 
-export interface HomeHandle {
+export interface HomeHandle extends HistoryHandle, TransferHandle {
   describe(): Description;
   openSession(request: number, id: unknown, options: unknown): void;
+  redact(text: string): string;
   listAudit(request: number, filter: unknown): void;
   verifyAudit(request: number, options: unknown): void;
   files(request: number, method: FileMethod, path: unknown, second: unknown): void;
@@ -31,6 +34,8 @@ export interface HomeHandle {
 }
 
 export interface SessionHandle {
+  /** Settles once the audit has the record, so run the tool after it. */
+  recordTool(request: number, name: string, inputJson: string): void;
   bash(request: number, command: unknown, options: unknown, isAborted: boolean): void;
   files(request: number, method: FileMethod, path: unknown, second: unknown): void;
   close(request: number): void;
@@ -40,6 +45,8 @@ export interface Description {
   hasShell: boolean;
   hasSecrets: boolean;
   network?: { commands: string[]; hosts: string[]; methods: string[]; hasCredentials: boolean };
+  guestCommands: string[];
+  guestNotes: string[];
   limits: Record<keyof Limits, number>;
 }
 
@@ -59,11 +66,12 @@ function platformPackage(): string {
 }
 
 export function loadEngine(dispatch: Dispatch): Engine {
-  const built = join(__dirname, "..", "tenantbox.node");
+  const packageFolder = join(__dirname, "..");
+  const built = join(packageFolder, "tenantbox.node");
   const source = existsSync(built) ? built : platformPackage();
   try {
-    const addon: { Engine: new (dispatch: Dispatch) => Engine } = require(source);
-    return new addon.Engine(dispatch);
+    const addon: { Engine: new (dispatch: Dispatch, packageFolder: string) => Engine } = require(source);
+    return new addon.Engine(dispatch, packageFolder);
   } catch (cause) {
     const cure = "Build it for this platform with `npm run build`, which needs Rust.";
     const message = `tenantbox could not load its addon from ${source}: ${messageOf(cause)}\n${cure}`;

@@ -4,11 +4,12 @@ import type { AuditRecord, FileMethods, OutputChunk, SandboxErrorCode } from "..
 import { SandboxError } from "./error.js";
 import { type EventKind, type FileMethod, type Invocation, loadEngine } from "./native.js";
 
-/** Hears from a running script. Its methods must not throw. */
+/** Hears from running work. Its methods must not throw. */
 export interface Listener {
-  output(chunks: OutputChunk[]): void;
-  startCommand(started: [command: number, invocation: Invocation]): void;
-  stopCommand(command: number): void;
+  output?(chunks: OutputChunk[]): void;
+  startCommand?(started: [command: number, invocation: Invocation]): void;
+  stopCommand?(command: number): void;
+  progress?(progress: never): void;
 }
 
 interface Pending {
@@ -46,7 +47,7 @@ function dispatch(number: number, kind: EventKind, payload: never): void {
   const target = pending.get(number);
   if (!target) return;
   if (kind !== "resolve" && kind !== "reject") {
-    target.listener?.[kind](payload);
+    target.listener?.[kind]?.(payload);
     return;
   }
   pending.delete(number);

@@ -1,5 +1,14 @@
 import { AsyncResource } from "node:async_hooks";
-import type { BashOptions, BashResult, CustomCommand, OutputChunk, Session, Tools } from "../index.js";
+import type {
+  AgentOptions,
+  BashOptions,
+  BashResult,
+  CustomCommand,
+  OutputChunk,
+  Session,
+  SessionOptions,
+  Tools,
+} from "../index.js";
 import { CommandRun } from "./commands.js";
 import { invalid } from "./error.js";
 import type { Description, Invocation, SessionHandle } from "./native.js";
@@ -9,11 +18,13 @@ import { createTools } from "./tools.js";
 /** What a session takes from its home. */
 export interface Setting extends Description {
   tenantId: string;
+  agentOptions: AgentOptions;
+  redact(text: string): string;
   commands: ReadonlyMap<string, CustomCommand>;
   approval: CustomCommand | undefined;
 }
 
-export function createSession(handle: SessionHandle, id: string, setting: Setting): Session {
+export function createSession(handle: SessionHandle, id: string, setting: Setting, _options?: SessionOptions): Session {
   let tools: Tools | undefined;
   const close = () => request<void>((number) => handle.close(number));
   const session: Session = {

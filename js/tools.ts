@@ -102,8 +102,10 @@ function shorten(text: string): string {
   return `${start}\n[... ${text.length - 2 * kept} characters cut ...]\n${end}`;
 }
 
-function describeBash({ commands, hasSecrets, network }: Setting): string {
-  const standard = [...engine.commandNames(), ...(network?.commands ?? [])].filter((name) => !commands.has(name));
+function describeBash({ commands, hasSecrets, network, guestCommands, guestNotes }: Setting): string {
+  const standard = [...engine.commandNames(), ...(network?.commands ?? []), ...guestCommands].filter(
+    (name) => !commands.has(name),
+  );
   const custom = [...commands.values()].map(
     ({ name, description }) => `- ${name}${description ? `: ${description}` : ""}`,
   );
@@ -113,6 +115,7 @@ function describeBash({ commands, hasSecrets, network }: Setting): string {
     "The working directory, variables and functions carry over to the next call. A call waits for its background jobs.",
     `Besides bash's builtins, these are all the programs there are: ${standard.join(" ")}.`,
     ...(custom.length > 0 ? ["And these, from the application:", ...custom] : []),
+    ...guestNotes,
     describeNetwork(network),
     "Reading credential files such as .env, and destructive commands, are blocked with exit code 126.",
     ...(hasSecrets

@@ -11,13 +11,18 @@ mod error;
 mod file_methods;
 mod gate;
 mod guard;
+mod guests;
+mod history;
 mod home;
 mod input;
 mod network;
 mod programs;
 mod redact;
+mod sandbox;
+mod seed;
 mod session;
 mod sync;
+mod transfer;
 mod workers;
 
 #[global_allocator]

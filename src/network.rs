@@ -12,9 +12,9 @@ use tenantbox_net::{self as net, Client, Credential, HostPattern, NetworkCommand
 use crate::audit::Entry;
 use crate::error::{Error, Result};
 use crate::guard::{Blocked, Category, Guard, Verdict};
-use crate::home::Limits;
 use crate::input::{Input, Value};
 use crate::redact::{Redactor, StreamRedactor};
+use crate::sandbox::Limits;
 use crate::session::Call;
 
 const DEFAULT_METHODS: [&str; 2] = ["GET", "HEAD"];

@@ -6,8 +6,8 @@ use std::sync::{Arc, LazyLock};
 use tenantbox_command::{Command, Registry, program_file};
 use tenantbox_fs::Programs;
 
-use crate::home::Sandbox;
 use crate::network;
+use crate::sandbox::Sandbox;
 
 const COMMANDS: &[&[Command]] = &[
     tenantbox_archive::COMMANDS,
@@ -26,13 +26,15 @@ const COMMANDS: &[&[Command]] = &[
 pub static STANDARD: LazyLock<Arc<Registry>> = LazyLock::new(|| Arc::new(Registry::new(COMMANDS.concat())));
 static STANDARD_FILES: LazyLock<Programs> = LazyLock::new(|| build_files(&[]));
 
-/// The content of `/usr/bin` for a home with these options.
+/// The content of `/usr/bin` and `/agent` for a home with these options.
 pub fn files(sandbox: &Sandbox) -> Programs {
     let mut added: Vec<_> = sandbox.custom_commands.iter().map(String::as_bytes).collect();
     if sandbox.network.is_some() {
         added.extend(network::command_names().map(|name| name.as_bytes()));
     }
-    if added.is_empty() { STANDARD_FILES.clone() } else { build_files(&added) }
+    added.extend(sandbox.guests.command_names().into_iter().map(str::as_bytes));
+    let is_standard = added.is_empty() && sandbox.agent_files.is_empty();
+    if is_standard { STANDARD_FILES.clone() } else { build_files(&added).with_files(&sandbox.agent_files) }
 }
 
 fn build_files(added: &[&[u8]]) -> Programs {

@@ -21,7 +21,7 @@ use crate::file_methods::{self, Listing};
 use crate::home::{Home, HomeOptions};
 use crate::input::{Input, Value};
 use crate::session::{Answer, BashOptions, FileRequest, Request, Script, Session};
-use crate::{diagnostics, programs};
+use crate::{diagnostics, guests, programs};
 
 fn argument(name: &'static str, value: Unknown) -> Input {
     Input::new(name, copy(value))
@@ -75,7 +75,8 @@ pub struct Engine {
 #[napi]
 impl Engine {
     #[napi(constructor, catch_unwind)]
-    pub fn new(env: &Env, dispatch: Function<(), UnknownReturnValue>) -> napi::Result<Self> {
+    pub fn new(env: &Env, dispatch: Function<(), UnknownReturnValue>, package_folder: String) -> napi::Result<Self> {
+        guests::PACKAGE_FOLDER.get_or_init(|| package_folder.into());
         diagnostics::install();
         Ok(Self { port: Port::new(env, dispatch)? })
     }
@@ -150,10 +151,17 @@ impl HomeHandle {
 
     #[napi(catch_unwind)]
     pub fn open_session(&self, request: u32, id: Unknown, options: Unknown) {
-        let id = read_options(options).fields([]).and_then(|[]| argument("The session's id", id).id());
+        let id = read_options(options)
+            .fields(["addTools", "disableTools"])
+            .and_then(|_| argument("The session's id", id).id());
         let session = id.and_then(|id| Session::open(&self.home, &id));
         self.port
             .settle_with_handle(request, session.map(|session| SessionHandle { port: self.port.clone(), session }));
+    }
+
+    #[napi(catch_unwind)]
+    pub fn redact(&self, text: String) -> String {
+        self.home.sandbox.redactor.text(text)
     }
 
     #[napi(catch_unwind)]
@@ -224,7 +232,16 @@ impl SessionHandle {
     }
 
     #[napi(catch_unwind)]
+    pub fn record_tool(&self, request: u32, name: String, input_json: String) {
+        self.session.record_tool(format!("{name} {input_json}"), self.port.reply(request));
+    }
+
+    #[napi(catch_unwind)]
     pub fn close(&self, request: u32) {
         self.session.close(self.port.reply(request));
     }
 }
+
+// After the classes, since N-API's macro must have met a class before it meets more of its methods.
+mod history;
+mod transfer;

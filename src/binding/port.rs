@@ -93,6 +93,11 @@ impl Port {
         Box::new(move |records| port.post(request, "audit", Payload::data(|| records)))
     }
 
+    /// Tells a pending request how far its work has come. Each report is an event, so make few.
+    pub fn report_progress(&self, request: u32, progress: impl Serialize + Send + 'static) {
+        self.post(request, "progress", Payload::data(|| progress));
+    }
+
     pub fn abort(&self, request: u32) {
         if let Some(interrupt) = lock(&self.scripts).get(&request) {
             interrupt.abort();

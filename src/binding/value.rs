@@ -6,7 +6,7 @@ use napi::bindgen_prelude::{FromNapiValue, JsObjectValue, JsValue, Object, Uint8
 use crate::input::Value;
 
 /// As deep as any option goes. It also ends the walk through an object that refers to itself.
-const MOST_DEPTH: usize = 4;
+const MOST_DEPTH: usize = 5;
 
 pub fn copy(value: Unknown) -> napi::Result<Value> {
     copy_within(value, MOST_DEPTH)

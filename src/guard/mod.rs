@@ -18,8 +18,8 @@ use tenantbox_fs::{self as fs, Errno, Files, Protection, TreeChange};
 
 pub use self::policy::Policy;
 use crate::file_methods;
-use crate::home::Sandbox;
 use crate::redact::MARKER;
+use crate::sandbox::Sandbox;
 
 #[derive(Clone, Copy, Debug, Serialize)]
 #[serde(rename_all = "lowercase")]

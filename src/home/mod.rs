@@ -11,7 +11,7 @@ use serde::Serialize;
 use tenantbox_budget::Interrupt;
 use tenantbox_fs::{Mounts, Programs};
 
-pub use self::options::{HomeOptions, Limits, Sandbox};
+pub use self::options::HomeOptions;
 use self::tenant::Lease;
 pub use self::tenant::Tenant;
 use crate::audit::{self, Filter, Record, Verification};
@@ -20,6 +20,7 @@ use crate::error::{Code, Error, Reply, Result};
 use crate::gate::{Gate, Pass};
 use crate::network::{self, Network};
 use crate::programs;
+use crate::sandbox::{Limits, Sandbox};
 use crate::session::SharedSession;
 use crate::sync::lock;
 use crate::workers::{self, Lane};
@@ -44,6 +45,8 @@ pub struct Description {
     has_secrets: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     network: Option<network::Description>,
+    guest_commands: Vec<&'static str>,
+    guest_notes: Vec<String>,
     limits: Limits,
 }
 
@@ -57,6 +60,7 @@ impl Home {
 
     fn open_now(options: HomeOptions, listener: audit::Listener) -> Result<Arc<Self>> {
         let _span = tracing::info_span!("open", tenant = options.tenant_id).entered();
+        options.sandbox.guests.warm_up()?;
         let home = Self {
             lease: Lease::take(&options.tenant_id, options.volume_path.as_deref())?,
             programs: programs::files(&options.sandbox),
@@ -80,7 +84,8 @@ impl Home {
     pub fn describe(&self) -> Description {
         let Sandbox { has_shell, limits, ref redactor, .. } = *self.sandbox;
         let network = self.sandbox.network.as_deref().map(Network::describe);
-        Description { has_shell, has_secrets: redactor.has_secrets(), network, limits }
+        let (guest_commands, guest_notes) = (self.sandbox.guests.command_names(), self.sandbox.guests.describe());
+        Description { has_shell, has_secrets: redactor.has_secrets(), network, guest_commands, guest_notes, limits }
     }
 
     /// A fresh tree around the tenant's `/workspace`.
@@ -136,7 +141,8 @@ impl Home {
         });
     }
 
-    fn run<T: 'static>(self: &Arc<Self>, reply: Reply<T>, work: impl FnOnce(&Self) -> Result<T> + Send + 'static) {
+    /// Does the host's own work on a worker, in order, and keeps the home open meanwhile.
+    pub fn run<T: 'static>(self: &Arc<Self>, reply: Reply<T>, work: impl FnOnce(&Self) -> Result<T> + Send + 'static) {
         let pass = match self.admit(&Interrupt::default()) {
             Ok(pass) => pass,
             Err(error) => return reply(Err(error)),

@@ -7,10 +7,11 @@ use serde::Serialize;
 use tenantbox_fs::{Call, Errno, Files, path};
 
 use super::Home;
-use super::options::MOST_TEXT_BYTES;
 use crate::error::{Code, Error, Reply, Result};
 use crate::file_methods::{self, Content, FileEntry, Listing, WORKSPACE};
 use crate::redact::Redactor;
+use crate::sandbox::MOST_TEXT_BYTES;
+use crate::seed::Seed;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -21,7 +22,7 @@ pub struct Usage {
 }
 
 impl Home {
-    pub(super) fn seed(&self, workspace_files: Vec<(Vec<u8>, Vec<u8>)>) -> Result<()> {
+    pub(super) fn seed(&self, workspace_files: Seed) -> Result<()> {
         if workspace_files.is_empty() {
             return Ok(());
         }
@@ -74,12 +75,12 @@ impl Home {
         });
     }
 
-    fn files(&self, call: &Call) -> Files {
+    pub fn files(&self, call: &Call) -> Files {
         Files::new(&self.mount(), call, None)
     }
 
     /// What `change` did is stored even if it then failed.
-    fn change_files(&self, change: impl FnOnce(&Files) -> Result<()>) -> Result<()> {
+    pub fn change_files(&self, change: impl FnOnce(&Files) -> Result<()>) -> Result<()> {
         let call = Call::default();
         let outcome = change(&self.files(&call));
         self.tenant().volume.commit(&call, |_, _| Ok(())).map_err(|error| self.tenant().failed(error))?;

@@ -27,7 +27,7 @@ use crate::file_methods::Content;
 use crate::guard::Verdict;
 use crate::input::{Input, Value};
 use crate::redact::Redactor;
-use crate::{network, programs};
+use crate::{guests, network, programs};
 
 /// No script can redirect or close it.
 const UNNAMEABLE_DESCRIPTOR: i32 = -1;
@@ -93,6 +93,7 @@ pub struct ExecResult {
 pub fn registry(call: &Arc<Call>, verdict: &Verdict, host: &Arc<dyn Host>) -> Arc<Registry> {
     let mut registry = programs::STANDARD.clone();
     network::add_commands(&mut registry, call, verdict);
+    guests::add_commands(&mut registry, call, verdict);
     for name in &call.home.sandbox.custom_commands {
         let command = Custom { name: name.clone(), call: call.clone(), verdict: verdict.clone(), host: host.clone() };
         Arc::make_mut(&mut registry).add_custom(name, Arc::new(command));

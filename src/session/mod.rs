@@ -61,6 +61,14 @@ impl Session {
         });
     }
 
+    /// Stores that one of the host's own tools is about to run.
+    pub fn record_tool(&self, name_and_input: String, reply: Reply<()>) {
+        self.run(&Interrupt::default(), reply, move |call, _| {
+            call.record(call.entry("tool", name_and_input.as_bytes()));
+            call.commit(|_| Ok(())).map(drop)
+        });
+    }
+
     pub fn close(&self, reply: Reply<()>) {
         let was_open = self.gate.shut();
         let (home, id, gate) = (self.home.clone(), self.id.clone(), self.gate.clone());

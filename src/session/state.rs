@@ -10,7 +10,8 @@ use tenantbox_shell::State;
 
 use crate::error::Result;
 use crate::file_methods::WORKSPACE;
-use crate::home::{Home, Sandbox};
+use crate::home::Home;
+use crate::sandbox::Sandbox;
 
 pub const SCHEMA: &str = "CREATE TABLE IF NOT EXISTS session (
     id TEXT PRIMARY KEY, cwd BLOB NOT NULL, variables BLOB NOT NULL

@@ -7,7 +7,7 @@ use bytes::Bytes;
 use crate::content::Content;
 use crate::node::{Body, Directory, Entry, Name, Node, NodeId, ROOT};
 use crate::store::Totals;
-use crate::{Device, FileKind, USER_ID};
+use crate::{Device, FileKind, USER_ID, path};
 
 /// The directory that the volume covers.
 pub(crate) const WORKSPACE: NodeId = 2;
@@ -37,6 +37,7 @@ const DEVICES: [(&str, Option<Device>); 6] = [
 pub struct Programs(Arc<Image>);
 
 /// Nodes in the order of their ids.
+#[derive(Clone)]
 struct Image(Vec<Node>);
 
 impl Programs {
@@ -55,6 +56,24 @@ impl Programs {
             image.add_file(bin, &name, &content, 0o755);
         }
         Self(Arc::new(image))
+    }
+
+    /// Adds files that scripts can read and run, and not change. Their paths are absolute and normal.
+    pub fn with_files(mut self, files: &[(Vec<u8>, Vec<u8>)]) -> Self {
+        let image = Arc::make_mut(&mut self.0);
+        for (path, content) in files {
+            let folder = path::components(path::dirname(path)).fold(ROOT, |parent, name| {
+                let known = image.directory(parent).and_then(|directory| directory.known.get(name)).copied();
+                known.map_or_else(|| image.add_directory(parent, name, 0o755), |entry| entry.id)
+            });
+            image.add_file(
+                folder,
+                path::basename(path),
+                content,
+                if content.starts_with(b"#!") { 0o755 } else { 0o644 },
+            );
+        }
+        self
     }
 
     pub(crate) fn totals(&self) -> Totals {
@@ -131,8 +150,8 @@ impl Image {
         self.add_directory(usr, "bin", 0o755)
     }
 
-    fn add_directory(&mut self, parent: NodeId, name: &str, mode: u32) -> NodeId {
-        self.add(parent, name.as_bytes(), system_node(Body::Directory(Directory::new(parent, 0)), mode))
+    fn add_directory(&mut self, parent: NodeId, name: impl AsRef<[u8]>, mode: u32) -> NodeId {
+        self.add(parent, name.as_ref(), system_node(Body::Directory(Directory::new(parent, 0)), mode))
     }
 
     fn add_file(&mut self, parent: NodeId, name: &[u8], bytes: &[u8], mode: u32) {

@@ -1,0 +1,1 @@
+//! The `js-exec` command.

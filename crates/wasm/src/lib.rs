@@ -1,0 +1,1 @@
+//! Runs WebAssembly guests as commands.

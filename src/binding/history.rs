@@ -1,0 +1,1 @@
+//! A home's methods for snapshots, diffs, undo and forks.

@@ -1,0 +1,1 @@
+//! A home's methods for backup, export and import.

@@ -1,0 +1,1 @@
+//! Moves files between a volume and the host: backup, export and import.

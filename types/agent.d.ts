@@ -1,0 +1,3 @@
+export type AgentOptions = object;
+export type AgentTurn = object;
+export type SessionOptions = object;

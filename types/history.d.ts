@@ -1,0 +1,2 @@
+export type History = object;
+export type StorageOptions = object;
