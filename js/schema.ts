@@ -2,15 +2,18 @@
 import type { InputSchema } from "../index.js";
 
 interface Field {
-  type: "string" | "number" | "integer";
+  type: "string" | "number" | "integer" | "boolean";
   description: string;
   minimum?: number;
+  maximum?: number;
+  enum?: readonly string[];
 }
 
 const HAS_TYPE = {
   string: (value: unknown) => typeof value === "string",
   number: Number.isFinite,
   integer: Number.isInteger,
+  boolean: (value: unknown) => typeof value === "boolean",
 };
 
 export function objectSchema<Input>(
@@ -40,5 +43,7 @@ function faultOf(name: string, value: unknown, fields: Record<string, Field>): s
   if (!field) return `Unknown input ${name}. Use one of: ${Object.keys(fields).join(", ")}.`;
   if (!HAS_TYPE[field.type](value)) return `${name} must be of type ${field.type}.`;
   if ((value as number) < (field.minimum ?? -Infinity)) return `${name} must be at least ${field.minimum}.`;
+  if ((value as number) > (field.maximum ?? Infinity)) return `${name} must be at most ${field.maximum}.`;
+  if (field.enum && !field.enum.includes(value as string)) return `${name} must be one of: ${field.enum.join(", ")}.`;
   return undefined;
 }

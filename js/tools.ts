@@ -78,7 +78,8 @@ function writeFileTool(session: Session): Tools["writeFile"] {
   );
 }
 
-function tool<Input, Output>(
+/** A tool that checks its input, and returns a failure as `{ error }`. */
+export function tool<Input, Output>(
   description: string,
   inputSchema: InputSchema<Input>,
   run: (input: Input, signal: AbortSignal | undefined) => Promise<Output>,
@@ -95,14 +96,14 @@ function tool<Input, Output>(
 }
 
 /** Keeps the start and the end, where a command says what it does and how that went. */
-function shorten(text: string): string {
+export function shorten(text: string): string {
   if (text.length <= MOST_CHARACTERS) return text;
   const kept = MOST_CHARACTERS / 2 - 50;
   const [start, end] = [text.slice(0, kept).toWellFormed(), text.slice(-kept).toWellFormed()];
   return `${start}\n[... ${text.length - 2 * kept} characters cut ...]\n${end}`;
 }
 
-function describeBash({ commands, hasSecrets, network, guestCommands, guestNotes }: Setting): string {
+export function describeBash({ commands, hasSecrets, network, guestCommands, guestNotes }: Setting): string {
   const standard = [...engine.commandNames(), ...(network?.commands ?? []), ...guestCommands].filter(
     (name) => !commands.has(name),
   );
