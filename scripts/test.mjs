@@ -1,9 +1,29 @@
-// Runs every test: Rust's, and then each tests/*/*.test.mjs. Node.js 20 has no globs, and Windows' shell none either.
-import { readdirSync } from "node:fs";
+// Runs every test: Rust's, and then each *.test.mjs under tests/ and examples/. Node.js 20 has no globs, and Windows'
+// shell none either.
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { CARGO, ROOT, run } from "./run.mjs";
+import { CARGO, installIfStale, ROOT, run } from "./run.mjs";
 
-const files = readdirSync(join(ROOT, "tests"), { recursive: true }).filter((name) => name.endsWith(".test.mjs"));
+const AREAS = ["tests", "examples"];
 
+function entriesOf(folder) {
+  return readdirSync(join(ROOT, folder), { withFileTypes: true }).filter(({ name }) => name !== "node_modules");
+}
+
+function testsIn(folder) {
+  return entriesOf(folder).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.isDirectory()) return testsIn(path);
+    return path.endsWith(".test.mjs") ? [path] : [];
+  });
+}
+
+/** Heavy dependencies are in private packages, since an install from a git URL fetches the root's. */
+function packagesIn(area) {
+  const folders = entriesOf(area).filter((entry) => entry.isDirectory());
+  return folders.map(({ name }) => join(area, name)).filter((path) => existsSync(join(ROOT, path, "package.json")));
+}
+
+for (const folder of AREAS.flatMap(packagesIn)) installIfStale(folder);
 run(CARGO, ["test", "--locked", "--workspace", "--exclude", "tenantbox", "--quiet"]);
-run(process.execPath, ["--test", "--test-reporter=spec", ...files.sort().map((name) => join("tests", name))]);
+run(process.execPath, ["--test", "--test-reporter=spec", ...AREAS.flatMap(testsIn).sort()]);
