@@ -38,6 +38,10 @@ export function objectSchema<Input>(
   };
 }
 
+export function jsonSchemaOf({ inputSchema }: { inputSchema: InputSchema<unknown> }): Record<string, unknown> {
+  return inputSchema["~standard"].jsonSchema.input();
+}
+
 function faultOf(name: string, value: unknown, fields: Record<string, Field>): string | undefined {
   const field = Object.hasOwn(fields, name) ? fields[name] : undefined;
   if (!field) return `Unknown input ${name}. Use one of: ${Object.keys(fields).join(", ")}.`;

@@ -9,24 +9,30 @@ import type {
   SessionOptions,
   Tools,
 } from "../index.js";
+import { SessionAgent } from "./agent/session-agent.js";
 import { CommandRun } from "./commands.js";
 import { invalid } from "./error.js";
 import type { Description, Invocation, SessionHandle } from "./native.js";
 import { engine, fileMethods, type Listener, request } from "./requests.js";
-import { createTools } from "./tools.js";
 
 /** What a session takes from its home. */
 export interface Setting extends Description {
   tenantId: string;
   agentOptions: AgentOptions;
   redact(text: string): string;
+  /** Aborted when the home closes. */
+  closing?: AbortSignal;
   commands: ReadonlyMap<string, CustomCommand>;
   approval: CustomCommand | undefined;
 }
 
-export function createSession(handle: SessionHandle, id: string, setting: Setting, _options?: SessionOptions): Session {
-  let tools: Tools | undefined;
-  const close = () => request<void>((number) => handle.close(number));
+export function createSession(handle: SessionHandle, id: string, setting: Setting, given?: SessionOptions): Session {
+  let agent: SessionAgent;
+  const release = () => request<void>((number) => handle.close(number));
+  const close = () => {
+    agent.close();
+    return release();
+  };
   const session: Session = {
     id,
     bash(command, options) {
@@ -37,12 +43,23 @@ export function createSession(handle: SessionHandle, id: string, setting: Settin
     },
     ...fileMethods((...args) => handle.files(...args)),
     get tools() {
-      tools ??= setting.hasShell ? createTools(session, setting) : ({} as Tools);
-      return tools;
+      return agent.tools as Tools;
     },
+    get systemPrompt() {
+      return agent.systemPrompt;
+    },
+    toolset: (options) => agent.toolset(options),
+    run: (messages, options) => agent.run(messages, options),
+    stream: (messages, options) => agent.stream(messages, options),
     close,
     [Symbol.asyncDispose]: close,
   };
+  try {
+    agent = new SessionAgent(session, handle, setting, given);
+  } catch (thrown) {
+    release();
+    throw thrown;
+  }
   return session;
 }
 

@@ -7,14 +7,21 @@ import type { Setting } from "./session.js";
 
 const MOST_CHARACTERS = 30_000;
 
+export const TOOL_NAMES = ["bash", "readFile", "writeFile"] as const;
+export const PATH = { type: "string", description: "Absolute, or relative to /workspace." } as const;
+
 export const bash = (session: Session) => toolOf(session, "bash");
 export const readFile = (session: Session) => toolOf(session, "readFile");
 export const writeFile = (session: Session) => toolOf(session, "writeFile");
 
 function toolOf<Name extends keyof Tools>(session: Session, name: Name): Tools[Name] {
-  if (!session?.tools) throw invalid("session must be what openSession resolves to.");
+  checkSession(session);
   if (name in session.tools) return session.tools[name];
-  throw new SandboxError("UNSUPPORTED", `This home has no ${name} tool. Leave out sandbox: false to get it.`);
+  throw new SandboxError("UNSUPPORTED", `This session has no ${name} tool, through sandbox: false or disableTools.`);
+}
+
+export function checkSession(session: Session): void {
+  if (!session?.tools) throw invalid("session must be what openSession resolves to.");
 }
 
 export function createTools(session: Session, setting: Setting): Tools {
@@ -47,7 +54,7 @@ function readFileTool(session: Session): Tools["readFile"] {
     "Read a text file in the sandbox. For a long file, read a range of lines.",
     objectSchema<{ path: string; offset?: number; limit?: number }>(
       {
-        path: { type: "string", description: "Absolute, or relative to /workspace." },
+        path: PATH,
         offset: { type: "integer", minimum: 0, description: "The number of the first line to read, from 1." },
         limit: { type: "integer", minimum: 1, description: "How many lines to read." },
       },
@@ -66,7 +73,7 @@ function writeFileTool(session: Session): Tools["writeFile"] {
     "Create a file in the sandbox, or replace all of its content. Missing folders are created.",
     objectSchema<{ path: string; content: string }>(
       {
-        path: { type: "string", description: "Absolute, or relative to /workspace." },
+        path: PATH,
         content: { type: "string", description: "The whole new content." },
       },
       ["path", "content"],

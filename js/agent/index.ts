@@ -1,2 +1,4 @@
 // What the package exports of the agent.
-export {};
+export { compileAgent } from "./compile.js";
+export { loadAgent } from "./load.js";
+export { sandboxTool } from "./sandbox-tool.js";

@@ -3,28 +3,12 @@ import { test } from "node:test";
 import { generateText, stepCountIs } from "ai";
 import { MockLanguageModelV3 } from "ai/test";
 import { bash, defineCommand, readFile, writeFile } from "tenantbox";
+import { scriptedModel, toolOutputs } from "../agent/model.mjs";
 import { open, sandboxError } from "../support.mjs";
-
-/** A model that makes one tool call a step, and then stops. */
-function scriptedModel(calls) {
-  const remaining = [...calls];
-  return new MockLanguageModelV3({
-    async doGenerate() {
-      const [toolName, input] = remaining.shift() ?? [];
-      const call = { type: "tool-call", toolCallId: `${remaining.length}`, toolName, input: JSON.stringify(input) };
-      return {
-        content: [toolName ? call : { type: "text", text: "done" }],
-        finishReason: { unified: toolName ? "tool-calls" : "stop" },
-        usage: { inputTokens: {}, outputTokens: {} },
-        warnings: [],
-      };
-    },
-  });
-}
 
 test("the tools go into the AI SDK as they are", async (t) => {
   const { session } = await open(t);
-  const model = scriptedModel([
+  const model = scriptedModel(MockLanguageModelV3, [
     ["writeFile", { path: "a.txt", content: "b\na\n" }],
     ["bash", { command: "sort -o a.txt a.txt; echo sorted", timeout: null }],
     ["bash", { script: "true" }],
@@ -37,10 +21,11 @@ test("the tools go into the AI SDK as they are", async (t) => {
     stopWhen: stepCountIs(9),
   });
   assert.equal(text, "done");
-  assert.deepEqual(
-    steps.flatMap((step) => step.toolResults.map(({ output }) => output)),
-    [{ success: true }, { stdout: "sorted\n", stderr: "", exitCode: 0 }, { content: "a\nb\n" }],
-  );
+  assert.deepEqual(toolOutputs(steps), [
+    { success: true },
+    { stdout: "sorted\n", stderr: "", exitCode: 0 },
+    { content: "a\nb\n" },
+  ]);
   assert.match(String(steps[2].content.find(({ type }) => type === "tool-error").error), /command is required/);
   const offered = model.doGenerateCalls[0].tools;
   assert.deepEqual(

@@ -1,0 +1,76 @@
+// Gives a host's own tool what the built-in ones have: checked input, an audit record and a redacted result.
+import type { HostTool, HostToolContext, Session, Toolset } from "../../index.js";
+import { invalid, messageOf } from "../error.js";
+import { describeIssues, offeredSchema, readInput } from "./input.js";
+import { isRecord } from "./options.js";
+import { type Redact, redactValue } from "./redact.js";
+
+/** What the providers of models all accept. */
+const NAME = /^[\w-]{1,64}$/;
+
+/** What a host's tool needs of its session. */
+export interface ToolHost {
+  session: Session;
+  redact: Redact;
+  record(name: string, inputJson: string): Promise<void>;
+}
+
+type CallOptions = Omit<HostToolContext, "session">;
+
+export function hostTool(name: unknown, definition: Omit<HostTool, "name">, host: ToolHost): Toolset[string] {
+  if (!isRecord(definition)) throw invalid("A tool must be an object with name, description, inputSchema and execute.");
+  if (typeof name !== "string" || !NAME.test(name)) {
+    throw invalid(`A tool's name must be 1 to 64 letters, digits, _ or -, not ${JSON.stringify(name)}.`);
+  }
+  if (typeof definition.description !== "string") throw invalid(`The tool ${name} must have a description.`);
+  if (typeof definition.execute !== "function") throw invalid(`The tool ${name} must have an execute function.`);
+  const input = readInput(name, definition.inputSchema);
+  const run = audited(name, (value, context) => definition.execute(value, context), host);
+  return {
+    ...definition,
+    description: definition.description,
+    inputSchema: offeredSchema(input),
+    async execute(given, options) {
+      try {
+        const parsed = await input.parse(given);
+        if (parsed.issues) throw new Error(describeIssues(parsed.issues));
+        return await run(parsed.value, options, given);
+      } catch (thrown) {
+        return { error: host.redact(messageOf(thrown)) };
+      }
+    },
+  };
+}
+
+/** `given` is the input as the model wrote it. A failure is returned as `{ error }`. */
+export function audited(name: string, execute: HostTool["execute"], { session, redact, record }: ToolHost) {
+  return async (input: unknown, options: CallOptions | undefined, given = input): Promise<unknown> => {
+    const signal = options?.abortSignal;
+    try {
+      signal?.throwIfAborted();
+      await untilAborted(record(name, JSON.stringify(redactValue(given, redact))), signal);
+      return redactValue(await untilAborted(finalValue(execute(input, { ...options, session })), signal), redact);
+    } catch (thrown) {
+      return { error: redact(messageOf(thrown)) };
+    }
+  };
+}
+
+/** The AI SDK lets a tool yield drafts of its result. */
+async function finalValue(result: unknown): Promise<unknown> {
+  if (!isRecord(result) || !(Symbol.asyncIterator in result)) return result;
+  let last: unknown;
+  for await (const value of result as AsyncIterable<unknown>) last = value;
+  return last;
+}
+
+/** A tool that pays no heed to the signal must not hold up an aborted turn. */
+function untilAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+  if (!signal) return work;
+  return new Promise((resolve, reject) => {
+    const abort = () => reject(signal.reason);
+    if (signal.aborted) abort();
+    signal.addEventListener("abort", abort);
+    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
+  });
+}
