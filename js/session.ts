@@ -14,6 +14,7 @@ import { CommandRun } from "./commands.js";
 import { invalid } from "./error.js";
 import type { Description, Invocation, SessionHandle } from "./native.js";
 import { engine, fileMethods, type Listener, request } from "./requests.js";
+import { settings } from "./tools.js";
 
 /** What a session takes from its home. */
 export interface Setting extends Description {
@@ -60,6 +61,7 @@ export function createSession(handle: SessionHandle, id: string, setting: Settin
     release();
     throw thrown;
   }
+  settings.set(session, setting);
   return session;
 }
 

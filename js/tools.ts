@@ -10,18 +10,24 @@ const MOST_CHARACTERS = 30_000;
 export const TOOL_NAMES = ["bash", "readFile", "writeFile"] as const;
 export const PATH = { type: "string", description: "Absolute, or relative to /workspace." } as const;
 
+/** Kept beside the sessions, so that it is no part of their public shape. */
+export const settings = new WeakMap<Session, Setting>();
+
 export const bash = (session: Session) => toolOf(session, "bash");
 export const readFile = (session: Session) => toolOf(session, "readFile");
 export const writeFile = (session: Session) => toolOf(session, "writeFile");
 
 function toolOf<Name extends keyof Tools>(session: Session, name: Name): Tools[Name] {
-  checkSession(session);
+  settingOf(session);
   if (name in session.tools) return session.tools[name];
   throw new SandboxError("UNSUPPORTED", `This session has no ${name} tool, through sandbox: false or disableTools.`);
 }
 
-export function checkSession(session: Session): void {
-  if (!session?.tools) throw invalid("session must be what openSession resolves to.");
+/** Also checks that it is a session. */
+export function settingOf(session: Session): Setting {
+  const setting = settings.get(session);
+  if (!setting) throw invalid("session must be what openSession resolves to.");
+  return setting;
 }
 
 export function createTools(session: Session, setting: Setting): Tools {

@@ -2,7 +2,7 @@
 import type { HostTool, NamedTool, SandboxMethod, Session, Toolset } from "../../index.js";
 import { invalid } from "../error.js";
 import { objectSchema } from "../schema.js";
-import { bash, checkSession, PATH, readFile, tool, writeFile } from "../tools.js";
+import { bash, PATH, readFile, settingOf, tool, writeFile } from "../tools.js";
 import { checkOptions } from "./options.js";
 
 /** As base64, this is as much text as the other tools give. */
@@ -22,7 +22,7 @@ export function sandboxTool(
   method: SandboxMethod | HostTool,
   options?: { name?: string | undefined; description?: string | undefined },
 ): NamedTool {
-  checkSession(session);
+  settingOf(session);
   checkOptions("sandboxTool", options, ["name", "description"]);
   const made = typeof method === "string" ? methodTool(session, method) : { ...method };
   const named = { ...made, name: options?.name ?? made.name, description: options?.description ?? made.description };
