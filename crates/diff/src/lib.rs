@@ -10,6 +10,8 @@ mod quoting;
 mod ranges;
 mod usage;
 
+pub use quoting::quote;
+pub use ranges::unified_heading;
 use tenantbox_command::Command;
 
 pub const COMMANDS: &[Command] = &[
