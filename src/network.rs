@@ -1,13 +1,13 @@
 //! Joins the egress policy to the host's options, and to a call's guard, redactor and audit.
 
 use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use serde::Serialize;
 use tenantbox_budget::Stop;
 use tenantbox_command::{self as command, Context, Registry, Runnable, Status};
-use tenantbox_net::{self as net, Client, Credential, HostPattern, NetworkCommand, Policy, Refusal, Trust};
+use tenantbox_net::{self as net, Client, Credential, HostPattern, Policy, Refusal, Trust};
 
 use crate::audit::Entry;
 use crate::error::{Error, Result};
@@ -19,8 +19,20 @@ use crate::session::Call;
 
 const DEFAULT_METHODS: [&str; 2] = ["GET", "HEAD"];
 
+static CLOSED: LazyLock<Arc<Policy>> = LazyLock::new(|| {
+    Arc::new(Policy {
+        hosts: Vec::new(),
+        methods: Vec::new(),
+        credentials: Vec::new(),
+        allows_private_addresses: false,
+        trust: Trust::default(),
+        connections: net::Connections::default(),
+        limits: net::Limits { timeout: Duration::ZERO, request_bytes: u64::MAX, response_bytes: 0 },
+    })
+});
+
 pub struct Network {
-    policy: Policy,
+    policy: Arc<Policy>,
     /// Knows the values of the credentials, and nothing else.
     scrubber: Redactor,
 }
@@ -58,7 +70,7 @@ impl Network {
             },
         };
         let scrubber = Redactor::new(policy.credentials.iter().map(Credential::secret).collect())?.without_shapes();
-        Ok((!policy.hosts.is_empty()).then(|| Arc::new(Self { policy, scrubber })))
+        Ok((!policy.hosts.is_empty()).then(|| Arc::new(Self { policy: Arc::new(policy), scrubber })))
     }
 
     pub fn describe(&self) -> Description {
@@ -119,40 +131,50 @@ pub fn command_names() -> impl Iterator<Item = &'static str> {
 
 /// Gives a call its network commands, if its home has a network.
 pub fn add_commands(registry: &mut Arc<Registry>, call: &Arc<Call>, verdict: &Verdict) {
-    let Some(network) = &call.home.sandbox.network else { return };
-    for command in net::COMMANDS {
-        let program = Program { command, network: network.clone(), call: call.clone(), verdict: verdict.clone() };
-        Arc::make_mut(registry).add_custom(command.name, Arc::new(program));
+    if call.home.sandbox.network.is_some() {
+        for command in net::COMMANDS {
+            let program = program(call, verdict, command.failure_status, command.main);
+            Arc::make_mut(registry).add_custom(command.name, program);
+        }
     }
 }
 
-struct Program {
-    command: &'static NetworkCommand,
-    network: Arc<Network>,
+/// A command that is given the call's client. In a home with no network, that client blocks every request.
+pub fn program(
+    call: &Arc<Call>,
+    verdict: &Verdict,
+    failure_status: Status,
+    main: impl Fn(&mut Context, &Client) -> command::Result<Status> + Send + Sync + 'static,
+) -> Arc<dyn Runnable> {
+    Arc::new(Program { main, failure_status, call: call.clone(), verdict: verdict.clone() })
+}
+
+struct Program<Main> {
+    main: Main,
+    failure_status: Status,
     call: Arc<Call>,
     verdict: Verdict,
 }
 
-impl Runnable for Program {
+impl<Main: Fn(&mut Context, &Client) -> command::Result<Status> + Send + Sync> Runnable for Program<Main> {
     fn run(&self, context: &mut Context) -> command::Result<Status> {
-        let Self { network, call, .. } = self;
-        let overseer = Overseer { network, call, guard: call.guard(&self.verdict, Some(context.budget)) };
-        let client = Client::new(&network.policy, &overseer, context.budget);
-        (self.command.main)(context, &client)
+        let call = self.call.clone();
+        let policy = call.home.sandbox.network.as_ref().map_or_else(|| &*CLOSED, |network| &network.policy).clone();
+        let overseer = Overseer { guard: call.guard(&self.verdict, Some(context.budget)), call };
+        (self.main)(context, &Client::new(policy, Rc::new(overseer), context.budget))
     }
 
     fn failure_status(&self) -> Status {
-        self.command.failure_status
+        self.failure_status
     }
 }
 
-struct Overseer<'a> {
-    network: &'a Network,
-    call: &'a Call,
+struct Overseer {
+    call: Arc<Call>,
     guard: Rc<Guard>,
 }
 
-impl net::Overseer for Overseer<'_> {
+impl net::Overseer for Overseer {
     fn contains_secret(&self, data: &[u8]) -> bool {
         self.call.home.sandbox.redactor.contains_secret(data)
     }
@@ -171,7 +193,8 @@ impl net::Overseer for Overseer<'_> {
     }
 
     fn credential_scrubber(&self) -> Box<dyn net::Scrubber> {
-        Box::new(self.network.scrubber.stream())
+        let sandbox = &self.call.home.sandbox;
+        Box::new(sandbox.network.as_ref().map_or(&sandbox.redactor, |network| &network.scrubber).stream())
     }
 }
 

@@ -35,7 +35,7 @@ pub struct Body {
 /// Reads the files that options name.
 pub struct Sources<'s, 'a> {
     pub context: &'s mut Context<'a>,
-    pub client: &'s Client<'s>,
+    pub client: &'s Client,
 }
 
 impl Sources<'_, '_> {

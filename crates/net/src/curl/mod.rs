@@ -36,7 +36,7 @@ enum Target<'a> {
 
 struct Curl<'s, 'a> {
     context: &'s mut Context<'a>,
-    client: &'s Client<'s>,
+    client: &'s Client,
     args: &'s Args<'a>,
     bounds: Bounds,
     /// There is none unless `-b` or `-c` names a file.

@@ -2,6 +2,8 @@
 
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use std::rc::Rc;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -48,16 +50,18 @@ pub trait Scrubber {
 
 type Resolver = fn(&str) -> io::Result<Vec<IpAddr>>;
 
-pub struct Client<'a> {
-    policy: &'a Policy,
-    overseer: &'a dyn Overseer,
-    budget: &'a Budget,
+/// Cheap to clone, for a request in another task.
+#[derive(Clone)]
+pub struct Client {
+    policy: Arc<Policy>,
+    overseer: Rc<dyn Overseer>,
+    budget: Budget,
     resolver: Resolver,
 }
 
-impl<'a> Client<'a> {
-    pub fn new(policy: &'a Policy, overseer: &'a dyn Overseer, budget: &'a Budget) -> Self {
-        Self { policy, overseer, budget, resolver: transport::look_up }
+impl Client {
+    pub fn new(policy: Arc<Policy>, overseer: Rc<dyn Overseer>, budget: &Budget) -> Self {
+        Self { policy, overseer, budget: budget.clone(), resolver: transport::look_up }
     }
 
     pub fn limits(&self) -> Limits {
@@ -116,7 +120,7 @@ impl<'a> Client<'a> {
         let incoming = self.exchange(request, &headers, &addresses, patience.next_deadline())?;
         let has_credentials = self.policy.credentials_for(&endpoint).next().is_some();
         let new_scrubber = || has_credentials.then(|| self.overseer.credential_scrubber());
-        Response::new(incoming, request, patience, limits.response_bytes, new_scrubber, self.budget)
+        Response::new(incoming, request, patience, limits.response_bytes, new_scrubber, &self.budget)
     }
 
     fn screen_request(&self, request: &Request) -> Result<(), Stop> {
@@ -155,7 +159,7 @@ impl<'a> Client<'a> {
             name if name.is_localhost() => return Ok(vec![Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()]),
             Name::Domain(domain) => domain,
         };
-        let answers = runtime::wait(self.budget, deadline, || {
+        let answers = runtime::wait(&self.budget, deadline, || {
             let (resolver, domain) = (self.resolver, domain.clone());
             async move {
                 let answers = tokio::task::spawn_blocking(move || resolver(&domain)).await;
@@ -175,7 +179,7 @@ impl<'a> Client<'a> {
         let method: reqwest::Method = request.method.parse().map_err(|_| Failure::MalformedUrl)?;
         // The copy that is sent is not counted, but there must be room for it.
         self.budget.reserve(request.body.as_ref().map_or(0, Bytes::len))?;
-        runtime::wait(self.budget, deadline, || {
+        runtime::wait(&self.budget, deadline, || {
             let mut outgoing = reqwest::Request::new(method.clone(), request.url.clone());
             *outgoing.headers_mut() = headers.clone();
             *outgoing.body_mut() = request.body.as_ref().map(|body| body.to_vec().into());

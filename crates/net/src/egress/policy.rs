@@ -66,6 +66,10 @@ pub enum Refusal {
 
 impl Policy {
     pub(super) fn check(&self, request: &Request, endpoint: &Endpoint) -> Result<(), Refusal> {
+        if self.hosts.is_empty() {
+            let cure = "Work with local files, or ask the user to allow the host.";
+            return Err(Refusal::Network(format!("{endpoint} cannot be reached: this sandbox has no network. {cure}")));
+        }
         if !self.lists(&endpoint.name, endpoint.port) {
             let hosts = self.hosts.iter().map(HostPattern::to_string).collect::<Vec<_>>().join(", ");
             let subject = if request.is_redirected { "A redirect leads to " } else { "" };

@@ -25,7 +25,7 @@ const SERVER_ERROR: Status = 8;
 
 struct Wget<'s, 'a> {
     context: &'s mut Context<'a>,
-    client: &'s Client<'s>,
+    client: &'s Client,
     args: &'s Args<'a>,
     settings: Settings,
     log: Log,

@@ -57,7 +57,8 @@ fn assert_untouched(listener: &TcpListener) {
 fn get(policy: Policy, witness: Witness, port: u16, resolver: Resolver) -> Vec<String> {
     let limits = budget::Limits { timeout: Duration::from_secs(30), memory_bytes: 1 << 30 };
     let (events, _) = budget::run(limits, Interrupt::default(), move |budget: Budget| {
-        let client = Client { resolver, ..Client::new(&policy, &witness, &budget) };
+        let witness = Rc::new(witness);
+        let client = Client { resolver, ..Client::new(Arc::new(policy), witness.clone(), &budget) };
         let outcome = client.send(&Request::new(format!("http://{NAME}:{port}/").parse().unwrap()));
         let mut events = witness.events.take();
         events.push(outcome.map_or_else(|failure| failure.to_string(), |response| response.status.to_string()));
