@@ -1,16 +1,8 @@
-// Installs the development packages if they are missing or old, and builds dist/ and tenantbox.node.
+// Installs the development packages if they are missing or old, and builds dist/, guests/ and tenantbox.node.
 // TENANTBOX_PROFILE names Cargo's profile, which is "release" by default.
 import { copyFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { CARGO, ROOT, run } from "./run.mjs";
-
-/** `npm pack` prints the tarball's name to stdout, which the build must leave alone. */
-const TO_STDERR = 2;
-
-function npm(...args) {
-  if (!process.env.npm_execpath) throw new Error("Run this with `npm run build`.");
-  run(process.execPath, [process.env.npm_execpath, ...args], TO_STDERR);
-}
+import { CARGO, npm, ROOT, run } from "./run.mjs";
 
 function installPackages() {
   const modified = (path) => statSync(join(ROOT, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
@@ -43,4 +35,5 @@ function buildAddon() {
 installPackages();
 rmSync(join(ROOT, "dist"), { recursive: true, force: true });
 npm("run", "--silent", "build:js");
+run(process.execPath, ["scripts/build-guests.mjs"]);
 buildAddon();

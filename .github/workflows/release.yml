@@ -61,10 +61,13 @@ jobs:
           path: artifacts
       - name: Check the tag against the version
         run: test "$GITHUB_REF_NAME" = "v$(node -p 'require("./package.json").version')"
+      # The guests are the same on every platform, so they go in tenantbox itself. Cargo fetches one of them.
       - name: Assemble the packages
         run: |
           npm ci --ignore-scripts
           npm run build:js
+          rustup update stable
+          node scripts/build-guests.mjs
           npm install --global @napi-rs/cli@3
           napi create-npm-dirs
           napi artifacts --output-dir artifacts
