@@ -1,11 +1,9 @@
 // How long after its timeout or abort an endless loop returns, and how long the event loop stalls meanwhile.
 //   node bench/stop-latency.mjs
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { monitorEventLoopDelay } from "node:perf_hooks";
 import { setTimeout as delay } from "node:timers/promises";
 import { createTenantHome } from "tenantbox";
+import { scratchFolder } from "./support.mjs";
 
 const ROUNDS = 20;
 const RUN_MS = 100;
@@ -28,8 +26,7 @@ const stoppers = {
   },
 };
 
-const dataDir = mkdtempSync(join(tmpdir(), "tenantbox-bench-"));
-const home = await createTenantHome({ tenantId: "bench", dataDir });
+const home = await createTenantHome({ tenantId: "bench", dataDir: scratchFolder() });
 const session = await home.openSession("bench");
 const stalls = monitorEventLoopDelay({ resolution: 1 });
 stalls.enable();
@@ -46,4 +43,3 @@ for (const script of LOOPS) {
 console.table(rows);
 console.log(`Longest gap between turns of the event loop: ${(stalls.max / 1e6).toFixed(1)} ms`);
 await home.close();
-rmSync(dataDir, { recursive: true });
