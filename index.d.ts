@@ -4,10 +4,12 @@
 import type { AgentOptions, AgentTurn, SessionOptions } from "./types/agent.js";
 import type { History, StorageOptions } from "./types/history.js";
 import type { Transfer } from "./types/transfer.js";
+import type { AttachmentOptions, Attachments, WorkspaceMethods } from "./types/workspace.js";
 
 export * from "./types/agent.js";
 export * from "./types/history.js";
 export * from "./types/transfer.js";
+export * from "./types/workspace.js";
 
 /** Opens a tenant's home, and creates it if it is new. Opening it again is cheap, and shares its volume. */
 export function createTenantHome(options: TenantHomeOptions): Promise<TenantHome>;
@@ -29,6 +31,19 @@ export function readFile(session: Session): Tools["readFile"];
 /** The session's `writeFile` tool. */
 export function writeFile(session: Session): Tools["writeFile"];
 
+/** Bounds what all tenants' calls and sessions hold together. Default: half of the machine's or container's memory. */
+export function setProcessMemoryLimit(bytes: number): void;
+
+/** What all tenants hold at this moment. */
+export function processUsage(): ProcessUsage;
+
+export interface ProcessUsage {
+  /** Running calls' memory past their first 2 MiB, and sessions' variables and scratch files. */
+  memoryBytes: number;
+  memoryLimitBytes: number;
+  runningCalls: number;
+}
+
 export interface TenantHomeOptions extends AgentOptions, StorageOptions {
   /** Any non-empty string of up to 200 bytes. Distinct ids never share a volume. */
   tenantId: string;
@@ -40,6 +55,7 @@ export interface TenantHomeOptions extends AgentOptions, StorageOptions {
   workspaceFiles?: Readonly<Record<string, string | Uint8Array>> | undefined;
   /** `false` gives no shell and no tools. */
   sandbox?: boolean | SandboxOptions | undefined;
+  attachments?: AttachmentOptions | undefined;
   /** Older records are dropped, and a `checkpoint` record keeps the chain whole. Default: all are kept. */
   audit?: { keepRecords?: number | undefined; keepMs?: number | undefined } | undefined;
   /** Gets each record of this handle's calls, in order, once it is stored and before its call resolves. */
@@ -136,6 +152,7 @@ export interface TenantHome extends History, Transfer, AsyncDisposable {
   readonly audit: Audit;
   /** The host's own access to `/workspace`: no guard, no redaction and no audit. */
   readonly volume: Volume;
+  readonly attachments: Attachments;
   /** Closes this handle and its sessions. Calls already made get a second to end, and are then aborted. */
   close(): Promise<void>;
 }
@@ -169,7 +186,7 @@ export interface Volume extends FileMethods {
 }
 
 /** Calls in one session run in order. What they return is redacted. */
-export interface Session extends FileMethods, AgentTurn, AsyncDisposable {
+export interface Session extends FileMethods, WorkspaceMethods, AgentTurn, AsyncDisposable {
   readonly id: string;
   /** Resolves whatever the script does. Timed out: exit 124. Blocked: 126. Aborted: 130. Over its memory: 137. */
   bash(command: string, options?: BashOptions): Promise<BashResult>;
@@ -256,6 +273,9 @@ export interface AuditRecord {
     | "bash"
     | "readFile"
     | "writeFile"
+    | "editFile"
+    | "upload"
+    | "download"
     | "guardrail_block"
     | "network"
     | "command"

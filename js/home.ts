@@ -1,15 +1,19 @@
 import type { Session, SessionOptions, TenantHome, TenantHomeOptions } from "../index.js";
+import { checkModel } from "./agent/model.js";
 import { approvalCommand } from "./approval.js";
 import { auditListener, createAudit } from "./audit.js";
-import { invalid } from "./error.js";
+import { invalid, SandboxError } from "./error.js";
 import { createHistory } from "./history.js";
 import type { HomeHandle, SessionHandle } from "./native.js";
 import { auditListeners, engine, fileMethods, request } from "./requests.js";
 import { createSession, type Setting } from "./session.js";
 import { createTransfer } from "./transfer.js";
+import { createAttachments, readAttachmentOptions } from "./workspace/attachments.js";
 
 export async function createTenantHome(options: TenantHomeOptions): Promise<TenantHome> {
   checkId("tenantId", options?.tenantId);
+  checkModel(options?.model);
+  const attachmentOptions = readAttachmentOptions(options?.attachments);
   let openedAs = 0;
   const opened = request<HomeHandle>((id) => {
     openedAs = id;
@@ -23,16 +27,26 @@ export async function createTenantHome(options: TenantHomeOptions): Promise<Tena
   const commands = Array.isArray(given) ? [...given] : [];
 
   const handle = await opened;
+  const closing = new AbortController();
+  const description = handle.describe();
+  const attachments = createAttachments(handle, attachmentOptions, {
+    tenantId,
+    closing: closing.signal,
+    ...description,
+  });
   const setting: Setting = {
-    ...handle.describe(),
+    ...description,
+    attachments,
     tenantId,
     agentOptions,
+    closing: closing.signal,
     redact: (text) => handle.redact(text),
     commands: new Map(commands.map((one) => [one.name, one])),
     approval: approve && approvalCommand(approve),
   };
   if (onAudit) auditListeners.set(openedAs, auditListener(onAudit));
   const close = async () => {
+    closing.abort(new SandboxError("CLOSED", "This home is closed. Call createTenantHome again."));
     await request<void>((id) => handle.close(id));
     auditListeners.delete(openedAs);
   };
@@ -40,10 +54,11 @@ export async function createTenantHome(options: TenantHomeOptions): Promise<Tena
     tenantId,
     async openSession(sessionId: string, sessionOptions?: SessionOptions) {
       checkId("The session's id", sessionId);
-      const session = await request<SessionHandle>((id) => handle.openSession(id, sessionId, sessionOptions));
+      const session = await request<SessionHandle>((id) => handle.openSession(id, sessionId));
       return createSession(session, sessionId, setting, sessionOptions);
     },
     audit: createAudit(handle),
+    attachments,
     volume: {
       ...fileMethods((...args) => handle.files(...args)),
       remove: (path) => request((id) => handle.remove(id, path)),

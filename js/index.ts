@@ -2,4 +2,6 @@ export * from "./agent/index.js";
 export { defineCommand } from "./commands.js";
 export { SandboxError } from "./error.js";
 export { createTenantHome, openSession } from "./home.js";
+export { processUsage, setProcessMemoryLimit } from "./process.js";
 export { bash, readFile, writeFile } from "./tools.js";
+export * from "./workspace/index.js";

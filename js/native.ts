@@ -1,18 +1,21 @@
 // Loads the addon, and describes the classes of src/binding. The addon checks every `unknown` itself.
 import { existsSync } from "node:fs";
+import { totalmem } from "node:os";
 import { join } from "node:path";
-import type { FileMethods, Limits } from "../index.js";
+import type { Attachment, FileMethods, Limits, ProcessUsage } from "../index.js";
 import { messageOf, SandboxError } from "./error.js";
 import type { HistoryHandle } from "./history.js";
 import type { TransferEngine, TransferHandle } from "./transfer.js";
 
 export type EventKind = "resolve" | "reject" | "output" | "startCommand" | "stopCommand" | "progress" | "audit";
 export type Dispatch = (request: number, kind: EventKind, payload: never) => void;
-export type FileMethod = keyof FileMethods;
+export type FileMethod = keyof FileMethods | "editFile" | "upload" | "download";
 
 export interface Engine extends TransferEngine {
   commandNames(): string[];
   openHome(request: number, options: unknown): void;
+  setMemoryLimit(bytes: number): void;
+  processUsage(): ProcessUsage;
   abort(request: number): void;
   commandStdin(request: number, command: number, toEnd: boolean): void;
   commandFiles(request: number, command: number, method: FileMethod, path: unknown, second: unknown): void;
@@ -23,13 +26,17 @@ export interface Engine extends TransferEngine {
 
 export interface HomeHandle extends HistoryHandle, TransferHandle {
   describe(): Description;
-  openSession(request: number, id: unknown, options: unknown): void;
+  openSession(request: number, id: unknown): void;
   redact(text: string): string;
   listAudit(request: number, filter: unknown): void;
   verifyAudit(request: number, options: unknown): void;
   files(request: number, method: FileMethod, path: unknown, second: unknown): void;
   remove(request: number, path: unknown): void;
   usage(request: number): void;
+  putAttachment(request: number, attachment: Attachment, content: Buffer): void;
+  getAttachment(request: number, id: string): void;
+  listAttachments(request: number): void;
+  deleteAttachment(request: number, id: string): void;
   close(request: number): void;
 }
 
@@ -70,8 +77,10 @@ export function loadEngine(dispatch: Dispatch): Engine {
   const built = join(packageFolder, "tenantbox.node");
   const source = existsSync(built) ? built : platformPackage();
   try {
-    const addon: { Engine: new (dispatch: Dispatch, packageFolder: string) => Engine } = require(source);
-    return new addon.Engine(dispatch, packageFolder);
+    const addon: { Engine: new (dispatch: Dispatch, packageFolder: string, machineBytes: number) => Engine } = require(
+      source,
+    );
+    return new addon.Engine(dispatch, packageFolder, Math.min(totalmem(), process.constrainedMemory() || Infinity));
   } catch (cause) {
     const cure = "Build it for this platform with `npm run build`, which needs Rust.";
     const message = `tenantbox could not load its addon from ${source}: ${messageOf(cause)}\n${cure}`;

@@ -1,6 +1,7 @@
 import { AsyncResource } from "node:async_hooks";
 import type {
   AgentOptions,
+  Attachments,
   BashOptions,
   BashResult,
   CustomCommand,
@@ -15,6 +16,7 @@ import { invalid } from "./error.js";
 import type { Description, Invocation, SessionHandle } from "./native.js";
 import { engine, fileMethods, type Listener, request } from "./requests.js";
 import { settings } from "./tools.js";
+import { workspaceMethods } from "./workspace/methods.js";
 
 /** What a session takes from its home. */
 export interface Setting extends Description {
@@ -22,7 +24,8 @@ export interface Setting extends Description {
   agentOptions: AgentOptions;
   redact(text: string): string;
   /** Aborted when the home closes. */
-  closing?: AbortSignal;
+  closing: AbortSignal;
+  attachments: Attachments;
   commands: ReadonlyMap<string, CustomCommand>;
   approval: CustomCommand | undefined;
 }
@@ -43,6 +46,7 @@ export function createSession(handle: SessionHandle, id: string, setting: Settin
       return request((number) => handle.bash(number, command, options, false), listener);
     },
     ...fileMethods((...args) => handle.files(...args)),
+    ...workspaceMethods(handle, setting),
     get tools() {
       return agent.tools as Tools;
     },

@@ -49,7 +49,7 @@ impl Error {
     /// A failure on a path inside the sandbox.
     pub fn file(path: &[u8], errno: Errno) -> Self {
         let (code, cure) = match errno {
-            Errno::NotFound | Errno::NotDirectory => (Code::NotFound, "Check the path with listFiles."),
+            Errno::NotFound | Errno::NotDirectory => (Code::NotFound, "List its folder to check the path."),
             Errno::PermissionDenied | Errno::NotPermitted | Errno::ReadOnly => {
                 (Code::PermissionDenied, "Check its mode. Only /workspace, /tmp and /home/user are writable.")
             }

@@ -48,6 +48,11 @@ fn open(files: &Files, path: &[u8], options: OpenOptions) -> fs::Result<File> {
 }
 
 pub fn read(files: &Files, path: &[u8], most_bytes: u64) -> Result<Vec<u8>> {
+    read_within(files, path, most_bytes, "Read a part with sed or head, or raise sandbox.limits.readFileBytes.")
+}
+
+/// `cure` is for a file that is too large.
+pub fn read_within(files: &Files, path: &[u8], most_bytes: u64, cure: &str) -> Result<Vec<u8>> {
     let failed = |errno| Error::file(path, errno);
     let file = open(files, path, OpenOptions::READ).map_err(failed)?;
     let mut content = Vec::new();
@@ -58,7 +63,6 @@ pub fn read(files: &Files, path: &[u8], most_bytes: u64) -> Result<Vec<u8>> {
         }
         let size = file.metadata().map_err(failed)?.size;
         if size > most_bytes {
-            let cure = "Read a part with sed or head, or raise sandbox.limits.readFileBytes.";
             let message = format!("{} has {size} bytes, and the limit is {most_bytes}. {cure}", path.as_bstr());
             return Err(Error::new(Code::TooLarge, message));
         }

@@ -4,9 +4,11 @@
 //! [`workers`]. Each call passes the [`guard`], has its output [`redact`]ed, and is stored together with its [`audit`]
 //! record before it returns. Only [`binding`] knows N-API.
 
+mod attachments;
 mod audit;
 mod binding;
 mod diagnostics;
+mod edit;
 mod error;
 mod file_methods;
 mod gate;
@@ -14,7 +16,9 @@ mod guard;
 mod guests;
 mod history;
 mod home;
+mod idle;
 mod input;
+mod memory;
 mod network;
 mod programs;
 mod redact;
@@ -24,7 +28,3 @@ mod session;
 mod sync;
 mod transfer;
 mod workers;
-
-#[global_allocator]
-static ALLOCATOR: tenantbox_budget::CountingAllocator<mimalloc::MiMalloc> =
-    tenantbox_budget::CountingAllocator(mimalloc::MiMalloc);

@@ -3,6 +3,7 @@ import { execFile } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { createTenantHome } from "tenantbox";
 
@@ -50,4 +51,13 @@ export function runNode(source, { env, timeout = 60_000 } = {}) {
       resolve({ stdout, stderr, exitCode: child.exitCode, signal: child.signalCode }),
     );
   });
+}
+
+/** Waits for what another thread or process will bring about. */
+export async function until(condition) {
+  const deadline = Date.now() + 60_000;
+  while (!(await condition())) {
+    if (Date.now() > deadline) throw new Error(`Still false after a minute: ${condition}`);
+    await sleep(10);
+  }
 }

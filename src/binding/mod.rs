@@ -16,12 +16,13 @@ use tenantbox_budget::Interrupt;
 
 use self::port::Port;
 use crate::audit::Filter;
+use crate::edit::Edit;
 use crate::error::{Error, Reply, Result};
 use crate::file_methods::{self, Listing};
 use crate::home::{Home, HomeOptions};
 use crate::input::{Input, Value};
 use crate::session::{Answer, BashOptions, FileRequest, Request, Script, Session};
-use crate::{diagnostics, guests, programs};
+use crate::{diagnostics, guests, memory, programs};
 
 fn argument(name: &'static str, value: Unknown) -> Input {
     Input::new(name, copy(value))
@@ -45,6 +46,9 @@ fn read_file_request(method: &str, path: Unknown, second: Unknown) -> Result<Fil
     Ok(match method {
         "readFile" | "readFileBytes" => FileRequest::Read { path: read_path(path)?, as_text: method == "readFile" },
         "writeFile" => FileRequest::Write { path: read_path(path)?, content: argument("content", second).bytes()? },
+        "editFile" => FileRequest::Edit { path: read_path(path)?, edit: Edit::read(read_options(second))? },
+        "upload" => FileRequest::Upload { path: read_path(path)? },
+        "download" => FileRequest::Download { path: read_path(path)?, content: argument("content", second).bytes()? },
         _ => FileRequest::List(Listing::read(argument("path", path), read_options(second))?),
     })
 }
@@ -75,7 +79,13 @@ pub struct Engine {
 #[napi]
 impl Engine {
     #[napi(constructor, catch_unwind)]
-    pub fn new(env: &Env, dispatch: Function<(), UnknownReturnValue>, package_folder: String) -> napi::Result<Self> {
+    pub fn new(
+        env: &Env,
+        dispatch: Function<(), UnknownReturnValue>,
+        package_folder: String,
+        machine_bytes: f64,
+    ) -> napi::Result<Self> {
+        memory::set_default_limit(machine_bytes as u64);
         guests::PACKAGE_FOLDER.get_or_init(|| package_folder.into());
         diagnostics::install();
         Ok(Self { port: Port::new(env, dispatch)? })
@@ -150,10 +160,8 @@ impl HomeHandle {
     }
 
     #[napi(catch_unwind)]
-    pub fn open_session(&self, request: u32, id: Unknown, options: Unknown) {
-        let id = read_options(options)
-            .fields(["addTools", "disableTools"])
-            .and_then(|_| argument("The session's id", id).id());
+    pub fn open_session(&self, request: u32, id: Unknown) {
+        let id = argument("The session's id", id).id();
         let session = id.and_then(|id| Session::open(&self.home, &id));
         self.port
             .settle_with_handle(request, session.map(|session| SessionHandle { port: self.port.clone(), session }));
@@ -184,6 +192,7 @@ impl HomeHandle {
             Ok(FileRequest::Read { path, as_text }) => home.read_file(path, as_text, port.reply(request)),
             Ok(FileRequest::Write { path, content }) => home.write_file(path, content, port.reply(request)),
             Ok(FileRequest::List(listing)) => home.list_files(listing, port.reply(request)),
+            Ok(_) => reject(port, request, Error::invalid(format_args!("Only a session has {method}."))),
             Err(error) => reject(port, request, error),
         }
     }
@@ -243,5 +252,7 @@ impl SessionHandle {
 }
 
 // After the classes, since N-API's macro must have met a class before it meets more of its methods.
+mod attachments;
 mod history;
+mod process;
 mod transfer;

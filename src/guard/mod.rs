@@ -88,6 +88,31 @@ impl Guard {
         ))))
     }
 
+    /// Such an edit cannot match, since the file has the secret where the model was shown the marker.
+    pub fn check_edit(&self, path: &[u8], content: &[u8], old_text: &[u8]) -> Result<(), Stop> {
+        if !old_text.contains_str(MARKER)
+            || content.contains_str(old_text)
+            || !self.sandbox.redactor.would_change(content)
+        {
+            return Ok(());
+        }
+        let path = path.as_bstr();
+        self.enforce(Err(Blocked::credential(format_args!(
+            "{path} holds a secret where you see {MARKER}. Leave that out of the edit, and change the text beside it."
+        ))))
+    }
+
+    /// An attachment leaves the sandbox byte for byte, so it cannot be redacted.
+    pub fn check_upload(&self, path: &[u8], content: &[u8]) -> Result<(), Stop> {
+        if !self.sandbox.redactor.contains_secret(content) {
+            return Ok(());
+        }
+        let path = path.as_bstr();
+        self.enforce(Err(Blocked::credential(format_args!(
+            "{path} holds a secret, and cannot be uploaded. Upload a copy without it."
+        ))))
+    }
+
     pub fn enforce(&self, check: Check) -> Result<(), Stop> {
         let Err(Blocked { category, reason }) = check else { return Ok(()) };
         self.verdict.get_or_init(|| Blocked { category, reason: self.sandbox.redactor.text(reason) });

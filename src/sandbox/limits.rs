@@ -27,6 +27,11 @@ pub struct Limits {
 }
 
 impl Limits {
+    /// For the variables and functions that a session keeps between calls.
+    pub fn session_bytes(&self) -> u64 {
+        self.memory_bytes / 2
+    }
+
     pub fn read(limits: Input) -> Result<Self> {
         let [
             timeout,

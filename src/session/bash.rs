@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
-use tenantbox_budget::{self as budget, Budget, Interrupt, Stop};
+use tenantbox_budget::{self as budget, Budget, Interrupt, Stop, Tenancy};
 use tenantbox_command::{Env, Process, Status, System};
 use tenantbox_fs::Files;
 use tenantbox_shell::State;
@@ -18,9 +18,9 @@ use super::state::SessionState;
 use crate::audit::{Change, Entry};
 use crate::diagnostics::describe_panic;
 use crate::error::{Error, Result};
-use crate::file_methods;
 use crate::guard::{Blocked, Guard, Verdict};
 use crate::input::Input;
+use crate::{file_methods, memory};
 
 /// The side that made the call. Its methods are called on the call's thread, and must not wait.
 pub trait Host: Send + Sync {
@@ -117,8 +117,9 @@ pub fn run(
     let registry = custom::registry(call, &verdict, &host);
     let has_own_cwd = script.cwd.is_some();
 
-    let (ended, stop) = budget::run(limits, interrupt, {
-        let (call, verdict, mut state) = (call.clone(), verdict.clone(), session.shell.clone());
+    let allocated_before = budget::allocated();
+    let (ended, mut stop) = budget::run_for(tenancy(call, session), limits, interrupt, {
+        let (call, verdict, mut state) = (call.clone(), verdict.clone(), session.shell().clone());
         move |budget: Budget| {
             let guard = call.guard(&verdict, Some(&budget));
             let mut files = call.files(guard.clone());
@@ -135,17 +136,25 @@ pub fn run(
             ))
         }
     });
-    let mut exit_code = stop.map(Stop::exit_status);
-    if let Some((status, mut state)) = ended.transpose()? {
+    let turnover = budget::allocated().wrapping_sub(allocated_before);
+    session.count_scratch(call.scratch_bytes());
+    let (status, state) = ended.transpose()?.unzip();
+    let mut refusal = None;
+    // What filled the memory must not stay to fill it for the next call.
+    if let Some(mut state) = state.filter(|_| !matches!(stop, Some(Stop::OutOfMemory | Stop::OverShare))) {
         if has_own_cwd {
-            state.set_cwd(session.shell.cwd());
+            state.set_cwd(session.shell().cwd());
         }
-        session.shell = state;
-        exit_code.get_or_insert(status);
+        refusal = session.keep(state, turnover).err();
+        stop = stop.or(refusal);
     }
-    let exit_code = exit_code.unwrap_or(Stop::Panicked.exit_status());
+    let exit_code = stop.map(Stop::exit_status).or(status).unwrap_or(Stop::Panicked.exit_status());
     let blocked = verdict.get().filter(|_| stop == Some(Stop::Blocked)).cloned();
-    let Output { stdout, stderr, truncated } = capture.finish(stop.map(|stop| explain(stop, limits, blocked.as_ref())));
+    let notice = match refusal {
+        Some(refusal) => Some(explain_refusal(refusal, sandbox.limits.session_bytes())),
+        None => stop.map(|stop| explain(stop, limits, blocked.as_ref())),
+    };
+    let Output { stdout, stderr, truncated } = capture.finish(notice);
 
     let duration_ms = milliseconds_since(started);
     tracing::debug!(exit_code, ?stop, "script ended");
@@ -159,8 +168,16 @@ pub fn run(
         ..entry
     });
     let Changes { list: changes, is_truncated: changes_truncated } = commit(call, session)?;
+    if stop.is_some() {
+        memory::return_to_system();
+    }
     let timed_out = stop == Some(Stop::TimedOut);
     Ok(BashResult { stdout, stderr, exit_code, duration_ms, truncated, timed_out, blocked, changes, changes_truncated })
+}
+
+fn tenancy(call: &Arc<Call>, session: &SessionState) -> Tenancy {
+    let (call, before) = (call.clone(), call.scratch_bytes());
+    Tenancy { share: session.share.clone(), left_behind: Box::new(move || call.scratch_bytes().saturating_sub(before)) }
 }
 
 pub fn run_guarded(guard: &Guard, script: &[u8], state: State, process: Process) -> (Status, State) {
@@ -180,6 +197,14 @@ fn commit(call: &Call, session: &mut SessionState) -> Result<Changes> {
     let changes = call.commit(|database| if is_stored { Ok(()) } else { durable.store(database, &call.session_id) })?;
     session.stored = durable;
     Ok(changes)
+}
+
+fn explain_refusal(refusal: Stop, session_bytes: u64) -> String {
+    let cause = match refusal {
+        Stop::OutOfMemory => format!("out of memory: a session may keep {} MiB", session_bytes.div_ceil(1 << 20)),
+        _ => refusal.to_string(),
+    };
+    format!("{cause}. This call's variables, functions and directory were not kept. Put large data in files")
 }
 
 fn explain(stop: Stop, limits: budget::Limits, blocked: Option<&Blocked>) -> String {

@@ -3,35 +3,16 @@
 use std::rc::Rc;
 use std::sync::{Arc, Mutex};
 
-use bstr::ByteSlice;
 use rusqlite::Connection;
-use serde::Serialize;
 use tenantbox_budget::Budget;
 use tenantbox_command as command;
 use tenantbox_fs::{self as fs, Files, Mounts};
 
 use crate::audit::{Change, Entry};
-use crate::error::{Code, Error, Result};
-use crate::file_methods::{self, Content, FileEntry, Listing};
+use crate::error::Result;
 use crate::guard::{Blocked, Guard, Verdict};
 use crate::home::Home;
-use crate::redact::Redactor;
 use crate::sync::lock;
-
-/// Paths are absolute.
-pub enum FileRequest {
-    Read { path: Vec<u8>, as_text: bool },
-    Write { path: Vec<u8>, content: Vec<u8> },
-    List(Listing),
-}
-
-#[derive(Serialize)]
-#[serde(untagged)]
-pub enum FileResponse {
-    Read(Content),
-    Written,
-    Listed(Vec<FileEntry>),
-}
 
 /// What a call did under `/workspace`.
 #[derive(Default)]
@@ -54,41 +35,18 @@ impl Call {
         Self { home, session_id, mounts, changes: fs::Call::default(), entries: Mutex::default() }
     }
 
+    /// What the session's files outside `/workspace` take.
+    pub fn scratch_bytes(&self) -> usize {
+        let usage = Files::new(&self.mounts, &self.changes, None).usage(b"/tmp");
+        usage.map_or(0, |usage| usize::try_from(usage.used_bytes).unwrap_or(usize::MAX))
+    }
+
     pub fn guard(&self, verdict: &Verdict, budget: Option<&Budget>) -> Rc<Guard> {
         Rc::new(Guard { sandbox: self.home.sandbox.clone(), verdict: verdict.clone(), budget: budget.cloned() })
     }
 
     pub fn files(&self, guard: Rc<Guard>) -> Files {
         Files::new(&self.mounts, &self.changes, Some(guard))
-    }
-
-    /// `redactor` is for what comes back. The audit is always redacted.
-    pub fn access_files(&self, request: FileRequest, redactor: &Redactor) -> Result<FileResponse> {
-        let limits = &self.home.sandbox.limits;
-        let guard = self.guard(&Verdict::default(), None);
-        let files = self.files(guard.clone());
-        let (kind, path, outcome) = match request {
-            FileRequest::List(listing) => return listing.run(&files, redactor).map(FileResponse::Listed),
-            FileRequest::Read { path, as_text } => {
-                let bytes = file_methods::read(&files, &path, limits.read_file_bytes);
-                ("readFile", path, bytes.map(|bytes| FileResponse::Read(Content::new(redactor.bytes(bytes), as_text))))
-            }
-            FileRequest::Write { path, content } => {
-                let written = check_size(&path, &content, limits.write_file_bytes).and_then(|()| {
-                    guard.check_rewrite(&files, &path, &content).map_err(|stop| Error::new(Code::Blocked, stop))?;
-                    file_methods::write(&files, &path, &content)
-                });
-                ("writeFile", path, written.map(|()| FileResponse::Written))
-            }
-        };
-        if let Some(blocked) = guard.verdict.get() {
-            self.record_block(&path, blocked);
-            return Err(Error::new(Code::Blocked, &blocked.reason));
-        }
-        let reason = outcome.as_ref().err().map(|error| self.home.sandbox.redactor.text(&*error.message));
-        let changes = (kind == "writeFile").then(Vec::new);
-        self.record(Entry { reason, changes, ..self.entry(kind, &path) });
-        outcome
     }
 
     pub fn entry(&self, kind: &str, subject: &[u8]) -> Entry {
@@ -121,7 +79,7 @@ impl Call {
     ///
     /// The last record is the call's own, and takes the changes if it has a place for them. Those before it are from
     /// custom commands that it ran.
-    pub fn commit(&self, also: impl FnOnce(&Connection) -> rusqlite::Result<()>) -> Result<Changes> {
+    pub fn commit(&self, also: impl Fn(&Connection) -> rusqlite::Result<()>) -> Result<Changes> {
         let mut entries = std::mem::take(&mut *lock(&self.entries));
         let Some((_, inner)) = entries.split_last_mut() else { return Ok(Changes::default()) };
         inner.iter_mut().for_each(|entry| entry.changes = None);
@@ -130,7 +88,7 @@ impl Call {
         let committed =
             self.home.audit.commit(&tenant.volume, &self.changes, &mut entries, |database, commit, entries| {
                 if let Some(changes) = entries.last_mut().and_then(|own| own.changes.as_mut()) {
-                    changes.extend(commit.changes.iter().map(|change| Change::redacted(change, redactor)));
+                    *changes = commit.changes.iter().map(|change| Change::redacted(change, redactor)).collect();
                 }
                 also(database)
             });
@@ -138,14 +96,4 @@ impl Call {
         let list = entries.pop().and_then(|own| own.changes).unwrap_or_default();
         Ok(Changes { list, is_truncated: commit.changes_truncated })
     }
-}
-
-fn check_size(path: &[u8], content: &[u8], most_bytes: u64) -> Result<()> {
-    let size = content.len() as u64;
-    if size <= most_bytes {
-        return Ok(());
-    }
-    let cure = "Write it in parts, or raise sandbox.limits.writeFileBytes.";
-    let message = format!("The content for {} has {size} bytes, and the limit is {most_bytes}. {cure}", path.as_bstr());
-    Err(Error::new(Code::TooLarge, message))
 }

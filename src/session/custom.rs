@@ -19,7 +19,8 @@ use tenantbox_command::{self as command, Context, Process, Reader, Registry, Run
 use tenantbox_shell::State;
 
 use super::bash::{self, Host, Script};
-use super::call::{Call, FileRequest, FileResponse};
+use super::call::Call;
+use super::files::{FileRequest, FileResponse};
 use super::output::{Capture, Output};
 use crate::audit::Entry;
 use crate::error::{Code, Error, Reply, Result};

@@ -4,32 +4,36 @@ mod approval;
 mod bash;
 mod call;
 mod custom;
+mod files;
 mod output;
 mod state;
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 
-use tenantbox_budget::Interrupt;
+use tenantbox_budget::{Interrupt, Share};
 
 pub use self::bash::{BashOptions, BashResult, Host, Script};
-pub use self::call::{Call, FileRequest, FileResponse};
+pub use self::call::Call;
 pub use self::custom::{Answer, Invocation, Request};
+pub use self::files::{FileRequest, FileResponse};
 pub use self::output::Channel;
 pub use self::state::SCHEMA;
-use self::state::SessionState;
+use self::state::{SessionState, Slot};
 use crate::diagnostics::contain;
 use crate::error::{Code, Error, Reply, Result};
 use crate::gate::Gate;
 use crate::home::Home;
-use crate::sync::lock;
+use crate::sync::{SharedByKey, lock};
 use crate::workers::{self, Lane};
+
+/// By tenant id.
+static SHARES: LazyLock<SharedByKey<String, Share>> = LazyLock::new(SharedByKey::default);
 
 /// What all the handles on one session have in common.
 #[derive(Default)]
 pub struct SharedSession {
     lane: Lane,
-    /// Loaded by the first call.
-    state: Mutex<Option<SessionState>>,
+    state: Arc<Slot>,
 }
 
 /// A handle on a session, which is closed on its own.
@@ -37,12 +41,18 @@ pub struct Session {
     home: Arc<Home>,
     id: Arc<str>,
     gate: Arc<Gate>,
+    share: Arc<Share>,
 }
 
 impl Session {
     pub fn open(home: &Arc<Home>, id: &str) -> Result<Self> {
         home.hold_session(id)?;
-        Ok(Self { home: home.clone(), id: id.into(), gate: Arc::default() })
+        Ok(Self {
+            home: home.clone(),
+            id: id.into(),
+            gate: Arc::default(),
+            share: SHARES.get(home.tenant().id.clone()),
+        })
     }
 
     pub fn bash(&self, options: BashOptions, interrupt: Interrupt, host: Arc<dyn Host>, reply: Reply<BashResult>) {
@@ -54,8 +64,9 @@ impl Session {
     }
 
     pub fn access_files(&self, request: FileRequest, reply: Reply<FileResponse>) {
-        self.run(&Interrupt::default(), reply, move |call, _| {
+        self.run(&Interrupt::default(), reply, move |call, state| {
             let outcome = call.access_files(request, &call.home.sandbox.redactor);
+            state.count_scratch(call.scratch_bytes());
             call.commit(|_| Ok(()))?;
             outcome
         });
@@ -97,17 +108,28 @@ impl Session {
             Ok(admitted) => admitted,
             Err(error) => return reply(Err(error)),
         };
-        let (home, id, shared) = (self.home.clone(), self.id.clone(), session.clone());
-        session.lane.push(move || {
+        let (home, id, share) = (self.home.clone(), self.id.clone(), self.share.clone());
+        let job = Arc::new(Mutex::new(Some(move |slot: Arc<Slot>| {
             let outcome = contain(|| {
                 let _span = tracing::info_span!("call", tenant = home.tenant().id, session = &*id).entered();
-                let mut state = lock(&shared.state);
-                let state = SessionState::load_into(&mut state, &home, &id)?;
-                work(&Arc::new(Call::new(home.clone(), id, state.mounts.clone())), state)
+                SessionState::with(&slot, &home, &id, &share, |state| {
+                    work(&Arc::new(Call::new(home.clone(), id.clone(), state.mounts.clone())), state)
+                })
             });
-            drop(shared);
+            drop(slot);
             reply(outcome.map_err(|error| home.sandbox.redactor.error(error)));
             drop(passes);
+        })));
+        // Aborted before its turn, a call does nothing but leave its record. It needs no turn or state for that.
+        let queued = Arc::downgrade(&job);
+        interrupt.on_abort(move || {
+            if let Some(job) = queued.upgrade().and_then(|job| lock(&job).take()) {
+                workers::spawn(move || job(Arc::default()));
+            }
+        });
+        session.lane.clone().push_for(&self.share, move || {
+            let job = lock(&job).take();
+            job.into_iter().for_each(|job| job(session.state.clone()));
         });
     }
 }

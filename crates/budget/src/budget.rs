@@ -2,10 +2,11 @@ use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::panic::{self, AssertUnwindSafe};
 use std::rc::Rc;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crate::task::TaskState;
-use crate::{Interrupt, Stop, WaitList, clock, memory, stack};
+use crate::{Claim, Interrupt, Resource, Share, Stop, WaitList, clock, memory, stack};
 
 /// With 2 MiB stacks, this is about 80 MiB of frames.
 const MOST_EXTRA_STACKS: usize = 64;
@@ -13,11 +14,20 @@ const MOST_EXTRA_STACKS: usize = 64;
 const LOOK_AGAIN: u64 = u64::MAX;
 /// Smaller reservations are left to the count that each time slice checks.
 const SMALL_RESERVATION: usize = 64 << 10;
+/// A call may use this much even in a process that has no memory to share out, so that `rm` and `unset` still work.
+const UNCLAIMED_BYTES: usize = 2 << 20;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
     pub timeout: Duration,
     pub memory_bytes: usize,
+}
+
+/// Whom a call runs for.
+pub struct Tenancy {
+    pub share: Arc<Share>,
+    /// Bytes that the call has so far left in memory beyond its own count, such as files in `/tmp`.
+    pub left_behind: Box<dyn Fn() -> usize>,
 }
 
 /// A handle on the running call. Cheap to clone, and valid in any of the call's tasks.
@@ -32,6 +42,10 @@ pub(crate) struct Call {
     pub(crate) deadline: Instant,
     memory_bytes: usize,
     allocated_at_start: isize,
+    left_behind: Cell<usize>,
+    memory_claim: RefCell<Claim>,
+    pub(crate) stacks: Cell<usize>,
+    pub(crate) stack_claim: RefCell<Claim>,
     pub(crate) interrupt: Interrupt,
     pub(crate) current: RefCell<Option<Rc<TaskState>>>,
     pub(crate) live: RefCell<Vec<Rc<TaskState>>>,
@@ -42,7 +56,7 @@ pub(crate) struct Call {
 }
 
 impl Budget {
-    pub(crate) fn new(limits: Limits, interrupt: Interrupt) -> Self {
+    pub(crate) fn new(share: &Arc<Share>, limits: Limits, interrupt: Interrupt) -> Self {
         Self(Rc::new(Call {
             seen_tick: Cell::new(LOOK_AGAIN),
             stack_floor: Cell::new(0),
@@ -51,6 +65,10 @@ impl Budget {
             deadline: after(limits.timeout),
             memory_bytes: limits.memory_bytes,
             allocated_at_start: memory::allocated(),
+            left_behind: Cell::new(0),
+            memory_claim: RefCell::new(Claim::empty(share, Resource::Memory)),
+            stacks: Cell::new(0),
+            stack_claim: RefCell::new(Claim::empty(share, Resource::Stacks)),
             interrupt,
             current: RefCell::default(),
             live: RefCell::default(),
@@ -67,6 +85,16 @@ impl Budget {
         if clock::ticks() == self.0.seen_tick.get() { Ok(()) } else { self.end_slice() }
     }
 
+    /// Like [`poll`](Self::poll), but never runs another task: for a callback from a library that may hold a lock.
+    #[inline]
+    pub fn poll_in_place(&self) -> Result<(), Stop> {
+        if clock::ticks() == self.0.seen_tick.get() {
+            return Ok(());
+        }
+        self.enforce_limits(Instant::now(), self.0.left_behind.get());
+        self.check()
+    }
+
     #[cold]
     fn end_slice(&self) -> Result<(), Stop> {
         self.check()?;
@@ -76,11 +104,18 @@ impl Budget {
     /// Fails unless `bytes` more would fit. Call it first, since an allocation that fails ends the process.
     #[inline]
     pub fn reserve(&self, bytes: usize) -> Result<(), Stop> {
-        if bytes < SMALL_RESERVATION || bytes <= self.memory_left() {
-            Ok(())
-        } else {
-            Err(self.stop(Stop::OutOfMemory))
+        if bytes < SMALL_RESERVATION { Ok(()) } else { self.claim_memory(bytes) }
+    }
+
+    /// Checks what is in use, with `additional` bytes, against the call's limit and then its tenant's share.
+    fn claim_memory(&self, additional: usize) -> Result<(), Stop> {
+        let wanted = self.memory_used().saturating_add(additional);
+        if wanted > self.0.memory_bytes {
+            return Err(self.stop(Stop::OutOfMemory));
         }
+        let claimed = wanted.saturating_sub(UNCLAIMED_BYTES).saturating_add(self.0.left_behind.get());
+        let fits = self.0.memory_claim.borrow_mut().try_resize(claimed);
+        if fits { Ok(()) } else { Err(self.stop(Stop::OverShare)) }
     }
 
     /// Makes room for `additional` items in `vector`, if the budget allows.
@@ -94,8 +129,11 @@ impl Budget {
     }
 
     pub fn memory_left(&self) -> usize {
-        let used = memory::allocated().wrapping_sub(self.0.allocated_at_start);
-        self.0.memory_bytes.saturating_add_signed(-used.max(0))
+        self.0.memory_bytes.saturating_sub(self.memory_used())
+    }
+
+    fn memory_used(&self) -> usize {
+        usize::try_from(memory::allocated().wrapping_sub(self.0.allocated_at_start)).unwrap_or(0)
     }
 
     /// Runs one level of a recursion, on a fresh stack if this one is nearly used up.
@@ -109,7 +147,11 @@ impl Budget {
     fn on_fresh_stack<T, E: From<Stop>>(&self, level: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
         let call = &self.0;
         self.reserve(stack::STACK_BYTES)?;
-        let fresh = (call.extra_stacks.get() < MOST_EXTRA_STACKS).then(stack::take_another).flatten();
+        if let Some(floor) = self.current_task()?.deepen() {
+            call.stack_floor.set(floor);
+            return level();
+        }
+        let fresh = (call.extra_stacks.get() < MOST_EXTRA_STACKS).then(|| self.take_stack()).flatten();
         let mut fresh = fresh.ok_or_else(|| self.stop(Stop::TooDeep))?;
         let floor = call.stack_floor.replace(stack::floor(&fresh));
         call.extra_stacks.update(|count| count + 1);
@@ -118,7 +160,7 @@ impl Budget {
         memory::charge(-(stack::STACK_BYTES as isize));
         call.extra_stacks.update(|count| count - 1);
         call.stack_floor.set(floor);
-        stack::give_back(fresh);
+        self.give_back(fresh);
         outcome.unwrap_or_else(|payload| panic::resume_unwind(payload))
     }
 
@@ -160,13 +202,14 @@ impl Budget {
         self.0.seen_tick.set(if self.check().is_ok() { clock::ticks() } else { LOOK_AGAIN });
     }
 
-    pub(crate) fn enforce_limits(&self, now: Instant) {
+    pub(crate) fn enforce_limits(&self, now: Instant, left_behind: usize) {
+        self.0.left_behind.set(left_behind);
         if self.0.interrupt.is_aborted() {
             self.stop(Stop::Aborted);
         } else if now >= self.0.deadline {
             self.stop(Stop::TimedOut);
-        } else if self.memory_left() == 0 {
-            self.stop(Stop::OutOfMemory);
+        } else {
+            _ = self.claim_memory(0);
         }
     }
 }

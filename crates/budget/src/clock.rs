@@ -53,6 +53,7 @@ fn tick() {
         TICKS.fetch_add(1, Ordering::Relaxed);
         idle_ticks = if is_idle() { idle_ticks + 1 } else { 0 };
         if idle_ticks > IDLE_TICKS {
+            crate::stack::release_idle();
             ASLEEP.store(true, Ordering::SeqCst);
             if is_idle() {
                 thread::park();

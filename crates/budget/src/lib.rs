@@ -5,6 +5,8 @@
 //! its time slice is over. So a call never takes more than one core, its tasks share state through `Rc`, and a
 //! hand-off costs nanoseconds where a thread's would cost microseconds.
 //!
+//! Calls also answer to the process: their tenant has a [`Share`] of its memory, threads, stacks and cores.
+//!
 //! Three habits keep a script from hurting the host: [`Budget::poll`] in every loop, [`Budget::reserve`] ahead of an
 //! allocation whose size the script chose, and [`Budget::nest`] around every recursion. Since `poll` may run other
 //! tasks, never call it while holding a lock, or a `RefCell` that another task can reach.
@@ -14,13 +16,22 @@ mod clock;
 mod memory;
 mod remote;
 mod scheduler;
+mod share;
 mod stack;
 mod stop;
 mod task;
+mod turns;
 
-pub use budget::{Budget, Limits};
-pub use memory::{CountingAllocator, charge, uncharged};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use budget::{Budget, Limits, Tenancy};
+pub use memory::{CountingAllocator, allocated, charge, uncharged};
 pub use remote::{Interrupt, Mailbox, Sender};
-pub use scheduler::run;
+pub use scheduler::{run, run_for};
+pub use share::{Claim, MOST_CALLS, Resource, Share};
 pub use stop::Stop;
 pub use task::{MOST_TASKS, NoMoreTasks, Task, TaskId, WaitList};
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

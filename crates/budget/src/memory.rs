@@ -8,7 +8,7 @@ thread_local! {
 }
 
 /// Bytes that this thread allocated, less those it freed. Only differences mean anything.
-pub(crate) fn allocated() -> isize {
+pub fn allocated() -> isize {
     ALLOCATED.get()
 }
 

@@ -2,14 +2,10 @@
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex};
 use std::time::Instant;
 
-use crate::{Budget, Stop};
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
+use crate::{Budget, Stop, lock};
 
 /// Aborts a call from any thread, before it starts or while it runs.
 #[derive(Clone, Default)]
@@ -21,19 +17,30 @@ struct Doorbell {
     rung: AtomicBool,
     sleep: Mutex<()>,
     wake: Condvar,
+    on_abort: Mutex<Option<Box<dyn FnOnce() + Send>>>,
 }
 
 impl Interrupt {
     pub fn abort(&self) {
         self.0.aborted.store(true, Ordering::SeqCst);
         self.ring();
+        let on_abort = lock(&self.0.on_abort).take();
+        on_abort.into_iter().for_each(|on_abort| on_abort());
+    }
+
+    /// Has the thread that aborts call `on_abort`, or calls it now if that has happened. It must not wait.
+    pub fn on_abort(&self, on_abort: impl FnOnce() + Send + 'static) {
+        *lock(&self.0.on_abort) = Some(Box::new(on_abort));
+        if self.is_aborted() {
+            self.abort();
+        }
     }
 
     pub fn is_aborted(&self) -> bool {
         self.0.aborted.load(Ordering::SeqCst)
     }
 
-    fn ring(&self) {
+    pub(crate) fn ring(&self) {
         self.0.rung.store(true, Ordering::SeqCst);
         // Taking the lock closes the gap between the sleeper's look at `rung` and its wait.
         drop(lock(&self.0.sleep));

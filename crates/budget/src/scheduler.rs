@@ -7,38 +7,59 @@ use corosensei::CoroutineResult;
 
 use crate::clock::{self, Ticking};
 use crate::task::{self, TaskState};
-use crate::{Budget, Interrupt, Limits, Stop, stack};
+use crate::turns::Turns;
+use crate::{Budget, Interrupt, Limits, Stop, Tenancy, memory};
 
-/// Runs `main`, and every task that it starts, to the end.
-///
-/// Returns what `main` returned, unless it panicked or could not start, and why the call was stopped, if it was.
+/// Like [`run_for`], for work that is no tenant's.
 pub fn run<T: 'static>(
     limits: Limits,
     interrupt: Interrupt,
     main: impl FnOnce(Budget) -> T + 'static,
 ) -> (Option<T>, Option<Stop>) {
-    let Some(_ticking) = Ticking::start() else { return (None, Some(Stop::OutOfMemory)) };
-    let Some(stack) = stack::take_first() else { return (None, Some(Stop::OutOfMemory)) };
-    let budget = Budget::new(limits, interrupt);
-    let handle = budget.clone();
+    run_for(Tenancy { share: Default::default(), left_behind: Box::new(|| 0) }, limits, interrupt, main)
+}
+
+/// Runs `main`, and every task that it starts, to the end.
+///
+/// Returns what `main` returned, unless it panicked or could not start, and why the call was stopped, if it was.
+pub fn run_for<T: 'static>(
+    tenancy: Tenancy,
+    limits: Limits,
+    interrupt: Interrupt,
+    main: impl FnOnce(Budget) -> T + 'static,
+) -> (Option<T>, Option<Stop>) {
+    let mut turns = Turns::new(&tenancy.share, &interrupt);
+    let budget = Budget::new(&tenancy.share, limits, interrupt);
+    let Some(_ticking) = Ticking::start() else { return (None, Some(Stop::OverShare)) };
+    let Some(stack) = budget.take_stack() else { return (None, Some(Stop::OverShare)) };
+    let (call, handle) = (&budget.0, budget.clone());
     let main = budget.spawn_on(stack, move || main(handle));
 
-    let mut checked_tick = None;
-    while !budget.0.live.borrow().is_empty() {
-        let is_idle = budget.0.ready.borrow().is_empty();
+    let mut checked_tick = clock::ticks();
+    budget.enforce_limits(Instant::now(), 0);
+    while !call.live.borrow().is_empty() {
+        let is_idle = call.ready.borrow().is_empty();
+        let has_ticked = checked_tick != clock::ticks();
+        let mut was_rung = false;
         if is_idle {
-            budget.0.interrupt.wait_for_ring(next_wake_up(&budget));
+            turns.rest();
+            // What it has just taken must be on the books while it sleeps.
+            check_limits_and_sleeps(&budget, &tenancy);
+            if call.ready.borrow().is_empty() {
+                call.interrupt.wait_for_ring(next_wake_up(&budget));
+            }
+        } else if has_ticked && budget.stopped().is_none() {
+            was_rung = turns.pace(call.deadline);
         }
-        let was_rung = budget.0.interrupt.take_ring();
+        was_rung |= call.interrupt.take_ring();
         if was_rung {
-            budget.0.mail_waiters.wake_all(&budget);
+            call.mail_waiters.wake_all(&budget);
         }
-        let tick = Some(clock::ticks());
-        if is_idle || was_rung || checked_tick != tick {
-            checked_tick = tick;
-            check_the_time(&budget);
+        if is_idle || was_rung || has_ticked {
+            checked_tick = clock::ticks();
+            check_limits_and_sleeps(&budget, &tenancy);
         }
-        let next = budget.0.ready.borrow_mut().pop_front();
+        let next = call.ready.borrow_mut().pop_front();
         if let Some(task) = next {
             resume(&budget, &task);
         }
@@ -50,9 +71,9 @@ fn next_wake_up(budget: &Budget) -> Instant {
     budget.0.live.borrow().iter().filter_map(|task| task.wake_at.get()).fold(budget.0.deadline, Instant::min)
 }
 
-fn check_the_time(budget: &Budget) {
+fn check_limits_and_sleeps(budget: &Budget, tenancy: &Tenancy) {
     let now = Instant::now();
-    budget.enforce_limits(now);
+    budget.enforce_limits(now, (tenancy.left_behind)());
     let is_due = |task: &&Rc<TaskState>| task.wake_at.get().is_some_and(|time| time <= now);
     let mut due: Vec<_> = budget.0.live.borrow().iter().filter(is_due).cloned().collect();
     // On a busy machine several sleeps end in one look. They still end in their order.
@@ -72,7 +93,8 @@ fn resume(budget: &Budget, task: &Rc<TaskState>) {
     match outcome {
         CoroutineResult::Yield(()) => task.coroutine.set(Some(coroutine)),
         CoroutineResult::Return(()) => {
-            stack::give_back(coroutine.into_stack());
+            memory::charge(-(task.charged_stack_bytes() as isize));
+            budget.give_back(coroutine.into_stack());
             retire(budget, task);
         }
     }

@@ -6,6 +6,8 @@ pub enum Stop {
     TimedOut,
     Aborted,
     OutOfMemory,
+    /// The call is within its own limit, but its tenant has its share of the process's memory.
+    OverShare,
     TooDeep,
     /// A guardrail refused something. The guard keeps the reason.
     Blocked,
@@ -22,7 +24,7 @@ impl Stop {
             Self::Blocked => 126,
             Self::Aborted => 130,
             Self::Panicked => 134,
-            Self::OutOfMemory | Self::TooDeep => 137,
+            Self::OutOfMemory | Self::OverShare | Self::TooDeep => 137,
             Self::Killed(signal) => signal.wrapping_add(128),
         }
     }
@@ -34,6 +36,7 @@ impl fmt::Display for Stop {
             Self::TimedOut => f.write_str("timed out"),
             Self::Aborted => f.write_str("aborted"),
             Self::OutOfMemory => f.write_str("out of memory"),
+            Self::OverShare => f.write_str("out of memory: the server has no more to spare for now"),
             Self::TooDeep => f.write_str("nesting or recursion is too deep"),
             Self::Blocked => f.write_str("blocked by a guardrail"),
             Self::Panicked => f.write_str("internal error"),

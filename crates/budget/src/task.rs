@@ -8,7 +8,7 @@ use std::time::Instant;
 use corosensei::stack::DefaultStack;
 use corosensei::{Coroutine, Yielder};
 
-use crate::{Budget, Stop, stack};
+use crate::{Budget, Stop, memory, stack};
 
 /// In one call.
 pub const MOST_TASKS: usize = 512;
@@ -27,10 +27,23 @@ pub(crate) struct TaskState {
     pub(crate) coroutine: Cell<Option<Coroutine<(), (), ()>>>,
     yielder: Cell<*const Yielder<(), ()>>,
     pub(crate) stack_floor: Cell<usize>,
+    /// The true floor of its own stack, until it has been charged for all of that.
+    deep_floor: Cell<Option<usize>>,
     pub(crate) parked: Cell<bool>,
     pub(crate) wake_at: Cell<Option<Instant>>,
     pub(crate) signal: Cell<Option<u8>>,
     pub(crate) finished: Cell<bool>,
+}
+
+impl TaskState {
+    /// Charges for the whole of its own stack, the first time that it goes deep, and gives that stack's floor.
+    pub(crate) fn deepen(&self) -> Option<usize> {
+        self.deep_floor.take().inspect(|_| memory::charge((stack::STACK_BYTES - stack::SHALLOW_BYTES) as isize))
+    }
+
+    pub(crate) fn charged_stack_bytes(&self) -> usize {
+        if self.deep_floor.get().is_some() { stack::SHALLOW_BYTES } else { stack::STACK_BYTES }
+    }
 }
 
 /// A started task. Dropping it lets the task run on; the call ends when all its tasks have.
@@ -89,7 +102,7 @@ impl Budget {
     /// Starts `work` beside the current task. It first runs when the current task waits or gives way.
     pub fn spawn<T: 'static>(&self, work: impl FnOnce() -> T + 'static) -> Result<Task<T>, NoMoreTasks> {
         let has_room = self.0.live.borrow().len() < MOST_TASKS;
-        let stack = has_room.then(stack::take_another).flatten().ok_or(NoMoreTasks)?;
+        let stack = has_room.then(|| self.take_stack()).flatten().ok_or(NoMoreTasks)?;
         Ok(self.spawn_on(stack, work))
     }
 
@@ -101,12 +114,14 @@ impl Budget {
             parent: Cell::new(parent.as_ref().map(|parent| parent.id)),
             coroutine: Cell::new(None),
             yielder: Cell::new(std::ptr::null()),
-            stack_floor: Cell::new(stack::floor(&stack)),
+            stack_floor: Cell::new(stack::shallow_floor(&stack)),
+            deep_floor: Cell::new(Some(stack::floor(&stack))),
             parked: Cell::new(false),
             wake_at: Cell::new(None),
             signal: Cell::new(parent.and_then(|parent| parent.signal.get())),
             finished: Cell::new(false),
         });
+        memory::charge(state.charged_stack_bytes() as isize);
         let task = Task { state: state.clone(), result: Rc::new(Cell::new(None)), budget: self.clone() };
         let (result, budget) = (task.result.clone(), self.clone());
         task.state.coroutine.set(Some(Coroutine::with_stack(stack, move |yielder, ()| {
@@ -187,7 +202,7 @@ impl Budget {
     }
 
     /// Fails for a handle that has outlived its call.
-    fn current_task(&self) -> Result<Rc<TaskState>, Stop> {
+    pub(crate) fn current_task(&self) -> Result<Rc<TaskState>, Stop> {
         self.0.current.borrow().clone().ok_or(Stop::Aborted)
     }
 }

@@ -1,0 +1,108 @@
+//! A session's file methods: guarded, bounded and recorded.
+
+use bstr::ByteSlice;
+use serde::Serialize;
+use tenantbox_budget::Stop;
+use tenantbox_fs::Files;
+
+use super::Call;
+use crate::audit::Entry;
+use crate::edit::Edit;
+use crate::error::{Code, Error, Result};
+use crate::file_methods::{self, Content, FileEntry, Listing};
+use crate::guard::{Guard, Verdict};
+use crate::redact::Redactor;
+
+/// Paths are absolute.
+pub enum FileRequest {
+    Read {
+        path: Vec<u8>,
+        as_text: bool,
+    },
+    Write {
+        path: Vec<u8>,
+        content: Vec<u8>,
+    },
+    Edit {
+        path: Vec<u8>,
+        edit: Edit,
+    },
+    List(Listing),
+    /// Reads a file that is to leave the sandbox as it is, as an attachment.
+    Upload {
+        path: Vec<u8>,
+    },
+    /// Writes an attachment's content.
+    Download {
+        path: Vec<u8>,
+        content: Vec<u8>,
+    },
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum FileResponse {
+    Read(Content),
+    Written,
+    Listed(Vec<FileEntry>),
+}
+
+impl Call {
+    /// `redactor` is for what comes back. The audit is always redacted.
+    pub fn access_files(&self, request: FileRequest, redactor: &Redactor) -> Result<FileResponse> {
+        let limits = &self.home.sandbox.limits;
+        let guard = self.guard(&Verdict::default(), None);
+        let files = self.files(guard.clone());
+        let (kind, outcome, path) = match request {
+            FileRequest::List(listing) => return listing.run(&files, redactor).map(FileResponse::Listed),
+            FileRequest::Read { path, as_text } => {
+                let bytes = file_methods::read(&files, &path, limits.read_file_bytes);
+                ("readFile", bytes.map(|bytes| FileResponse::Read(Content::new(redactor.bytes(bytes), as_text))), path)
+            }
+            FileRequest::Write { path, content } => ("writeFile", rewrite(&guard, &files, &path, &content), path),
+            FileRequest::Edit { path, edit } => ("editFile", apply(&guard, &files, &path, &edit), path),
+            FileRequest::Upload { path } => ("upload", upload(&guard, &files, &path), path),
+            FileRequest::Download { path, content } => {
+                ("download", file_methods::write(&files, &path, &content).map(|()| FileResponse::Written), path)
+            }
+        };
+        if let Some(blocked) = guard.verdict.get() {
+            self.record_block(&path, blocked);
+            return Err(Error::new(Code::Blocked, &blocked.reason));
+        }
+        let reason = outcome.as_ref().err().map(|error| self.home.sandbox.redactor.text(&*error.message));
+        let changes = (!matches!(kind, "readFile" | "upload")).then(Vec::new);
+        self.record(Entry { reason, changes, ..self.entry(kind, &path) });
+        outcome
+    }
+}
+
+fn blocked(stop: Stop) -> Error {
+    Error::new(Code::Blocked, stop)
+}
+
+fn rewrite(guard: &Guard, files: &Files, path: &[u8], content: &[u8]) -> Result<FileResponse> {
+    let (size, most_bytes) = (content.len() as u64, guard.sandbox.limits.write_file_bytes);
+    if size > most_bytes {
+        let cure = "Write it in parts, or raise sandbox.limits.writeFileBytes.";
+        let path = path.as_bstr();
+        let message = format!("The content for {path} has {size} bytes, and the limit is {most_bytes}. {cure}");
+        return Err(Error::new(Code::TooLarge, message));
+    }
+    guard.check_rewrite(files, path, content).map_err(blocked)?;
+    file_methods::write(files, path, content).map(|()| FileResponse::Written)
+}
+
+fn apply(guard: &Guard, files: &Files, path: &[u8], edit: &Edit) -> Result<FileResponse> {
+    let cure = "Change it with sed -i, or raise sandbox.limits.writeFileBytes.";
+    let old = file_methods::read_within(files, path, guard.sandbox.limits.write_file_bytes, cure)?;
+    guard.check_edit(path, &old, &edit.old_text).map_err(blocked)?;
+    rewrite(guard, files, path, &edit.apply(path, &old)?)
+}
+
+fn upload(guard: &Guard, files: &Files, path: &[u8]) -> Result<FileResponse> {
+    let cure = "Compress or split it, or raise sandbox.limits.attachmentBytes.";
+    let content = file_methods::read_within(files, path, guard.sandbox.limits.attachment_bytes, cure)?;
+    guard.check_upload(path, &content).map_err(blocked)?;
+    Ok(FileResponse::Read(Content::Bytes(content)))
+}
