@@ -35,7 +35,7 @@ export function createTools(session: Session, setting: Setting): Tools {
 }
 
 function bashTool(session: Session, setting: Setting): Tools["bash"] {
-  const { timeoutMs, maxTimeoutMs, outputBytes } = setting.limits;
+  const { timeoutMs, maxTimeoutMs } = setting.limits;
   const seconds = `Seconds to allow. Default ${timeoutMs / 1000}, at most ${maxTimeoutMs / 1000}.`;
   return tool(
     describeBash(setting),
@@ -49,7 +49,7 @@ function bashTool(session: Session, setting: Setting): Tools["bash"] {
     async ({ command, timeout }, signal) => {
       const options = { signal, timeoutMs: timeout ? Math.min(timeout * 1000, maxTimeoutMs) : undefined };
       const { stdout, stderr, exitCode, truncated } = await session.bash(command, options);
-      const notice = truncated ? `\n[Output past the first ${outputBytes} bytes was dropped.]\n` : "";
+      const notice = truncated ? truncationNotice(setting) : "";
       return { stdout: shorten(stdout), stderr: shorten(stderr + notice), exitCode };
     },
   );
@@ -108,6 +108,10 @@ export function tool<Input, Output>(
   };
 }
 
+export function truncationNotice({ limits }: Setting): string {
+  return `\n[Output past the first ${limits.outputBytes} bytes was dropped.]\n`;
+}
+
 /** Keeps the start and the end, where a command says what it does and how that went. */
 export function shorten(text: string): string {
   if (text.length <= MOST_CHARACTERS) return text;
@@ -116,7 +120,11 @@ export function shorten(text: string): string {
   return `${start}\n[... ${text.length - 2 * kept} characters cut ...]\n${end}`;
 }
 
-export function describeBash({ commands, hasSecrets, network, guestCommands, guestNotes }: Setting): string {
+/** `betweenCalls` says what a call inherits from the one before. */
+export function describeBash(
+  { commands, hasSecrets, network, guestCommands, guestNotes }: Setting,
+  betweenCalls = "The working directory, variables and functions carry over to the next call.",
+): string {
   const standard = [...engine.commandNames(), ...(network?.commands ?? []), ...guestCommands].filter(
     (name) => !commands.has(name),
   );
@@ -126,7 +134,7 @@ export function describeBash({ commands, hasSecrets, network, guestCommands, gue
   return [
     "Run a bash script in a Linux-like sandbox with GNU-style commands, and get its stdout, stderr and exit code.",
     "It starts in /workspace, whose files are kept. /tmp is for scratch files.",
-    "The working directory, variables and functions carry over to the next call. A call waits for its background jobs.",
+    `${betweenCalls} A call waits for its background jobs.`,
     `Besides bash's builtins, these are all the programs there are: ${standard.join(" ")}.`,
     ...(custom.length > 0 ? ["And these, from the application:", ...custom] : []),
     ...guestNotes,

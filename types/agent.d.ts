@@ -22,7 +22,7 @@ export function sandboxTool(
   options?: { name?: string | undefined; description?: string | undefined },
 ): NamedTool;
 
-export type SandboxMethod = "bash" | "readFile" | "readFileBytes" | "writeFile" | "listFiles";
+export type SandboxMethod = "bash" | "readFile" | "readFileBytes" | "writeFile" | "editFile" | "listFiles";
 
 export interface AgentOptions {
   /** Forms the system prompt, and is readable but not writable at `/agent`. */
@@ -67,7 +67,7 @@ export interface HostTool<Input = any> {
   /** The result must be something that JSON can hold. A throw reaches the model as `{ error }`. */
   execute(input: Input, context: HostToolContext): unknown;
   /** The AI SDK's, for `session.run` and `session.stream`. */
-  needsApproval?: boolean | ((input: Input, context: any) => boolean | PromiseLike<boolean>) | undefined;
+  needsApproval?: boolean | ((input: Input, context: any) => boolean | PromiseLike<boolean>);
   /** The AI SDK's. It gets the redacted result. */
   toModelOutput?: ((result: any) => any) | undefined;
 }
@@ -82,7 +82,15 @@ export interface HostToolContext {
 export type NamedTool = Tool<any, any> & { name: string };
 
 /** Tools by name, as the AI SDK and every adapter take them. */
-export type Toolset = Record<string, Tool<any, any>>;
+export type Toolset = Record<string, Tool<any, any> & Pick<HostTool, "needsApproval">>;
+
+/** What an adapter takes. A session stands for its `tools`. */
+export type ToolSource = Session | Toolset;
+
+export interface DispatchOptions {
+  /** Aborts the running call, and `dispatch` rejects. */
+  signal?: AbortSignal | undefined;
+}
 
 export interface AgentTurn {
   /** One agent turn: the AI SDK's `generateText` with the session's prompt and tools. */

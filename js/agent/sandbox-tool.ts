@@ -14,6 +14,7 @@ const METHODS: Record<SandboxMethod, (session: Session) => Toolset[string]> = {
   readFile,
   readFileBytes,
   writeFile,
+  editFile,
   listFiles,
 };
 
@@ -47,6 +48,24 @@ function readFileBytes(session: Session) {
     async ({ path, offset = 0 }) => {
       const bytes = await session.readFileBytes(path);
       return { base64: bytes.subarray(offset, offset + MOST_BYTES).toString("base64"), size: bytes.length };
+    },
+  );
+}
+
+function editFile(session: Session) {
+  return tool(
+    "Replace one piece of text in a file in the sandbox.",
+    objectSchema<{ path: string; oldText: string; newText: string }>(
+      {
+        path: PATH,
+        oldText: { type: "string", description: "It must occur exactly once, with the same white space." },
+        newText: { type: "string", description: "What to put in its place." },
+      },
+      ["path", "oldText", "newText"],
+    ),
+    async ({ path, oldText, newText }) => {
+      await session.editFile(path, oldText, newText);
+      return { success: true };
     },
   );
 }

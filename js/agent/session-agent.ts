@@ -65,7 +65,7 @@ export class SessionAgent {
     if (this.#isClosed) throw closed();
     this.#closing ??= new AbortController();
     const { agent, model } = this.setting.agentOptions;
-    const closing = [this.#closing.signal, this.setting.closing ?? []].flat();
+    const closing = [this.#closing.signal, this.setting.closing];
     return prepareTurn({ ...this.#host, agent, model, slots: this.#ownSlots(), closing }, messages, options);
   }
 

@@ -149,5 +149,8 @@ test("sandboxTool makes a tool of a session's method", async (t) => {
   assert.deepEqual(await read.execute({ path: "d/f", offset: 1 }), { base64: "AQL/", size: 4 });
   assert.match((await read.execute({ path: "missing" })).error, /No such file/);
   assert.equal((await sandboxTool(session, "bash").execute({ command: "echo hi" })).stdout, "hi\n");
+  await session.writeFile("note", "a b");
+  await sandboxTool(session, "editFile").execute({ path: "note", oldText: "b", newText: "c" });
+  assert.equal(await session.readFile("note"), "a c");
   assert.throws(() => sandboxTool(session, "close"), sandboxError("INVALID_ARGUMENT", /listFiles/));
 });

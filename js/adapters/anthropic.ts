@@ -1,0 +1,23 @@
+// Tools for Anthropic's Messages API.
+import type { ToolSource } from "../../index.js";
+import type { AnthropicTools } from "../../types/adapters/anthropic.js";
+import { isRecord } from "../agent/options.js";
+import { dispatch } from "./dispatcher.js";
+import { asText, entriesWithoutApproval } from "./toolset.js";
+
+type ToolUse = { type: "tool_use"; id: string; name: string; input: unknown };
+
+export function anthropicTools(source: ToolSource): AnthropicTools {
+  const entries = entriesWithoutApproval(source);
+  return {
+    definitions: entries.map(({ name, description, jsonSchema }) => ({ name, description, input_schema: jsonSchema })),
+    dispatch: (message, options) =>
+      dispatch(entries, message?.content, options, async (block, call) => {
+        if (block.type !== "tool_use") return undefined;
+        const { id, name, input } = block as ToolUse;
+        const result = await call(name, input, id);
+        const isError = isRecord(result) && (Boolean(result.error) || result.success === false);
+        return { type: "tool_result" as const, tool_use_id: id, content: asText(result), is_error: isError };
+      }),
+  };
+}

@@ -1,0 +1,45 @@
+// A toolset, and a session's shell, for the OpenAI Agents SDK.
+import type { tool } from "@openai/agents";
+import type { Session, ToolSource } from "../../index.js";
+import { shorten } from "../tools.js";
+import { allowedTimeout, shellSettingOf, stderrWithNotice } from "./shell.js";
+import { asText, entriesOf } from "./toolset.js";
+
+interface ShellAction {
+  commands: string[];
+  timeoutMs?: number;
+  maxOutputLength?: number;
+}
+
+export function toolsOn(define: typeof tool, source: ToolSource): object[] {
+  return entriesOf(source).map(({ name, description, jsonSchema, tool, needsApproval }) =>
+    define({
+      name,
+      description,
+      parameters: jsonSchema,
+      // Strict mode has no optional properties. The tool checks its input anyway.
+      strict: false,
+      execute: async (input: unknown, _context: unknown, details?: { signal?: AbortSignal }) =>
+        asText(await tool.execute(input, { abortSignal: details?.signal })),
+      needsApproval: needsApproval && ((_context: unknown, input: unknown) => needsApproval(input)),
+    }),
+  );
+}
+
+export function openaiAgentsShell(session: Session) {
+  const setting = shellSettingOf(session);
+  return {
+    async run({ commands, timeoutMs, maxOutputLength }: ShellAction) {
+      const output = [];
+      for (const command of commands) {
+        const result = await session.bash(command, { timeoutMs: allowedTimeout(timeoutMs, setting) });
+        const { stdout, exitCode, timedOut } = result;
+        const outcome = timedOut ? { type: "timeout" } : { type: "exit", exitCode };
+        output.push({ stdout: shorten(stdout), stderr: shorten(stderrWithNotice(result, setting)), outcome });
+        if (timedOut) break;
+      }
+      // The API cuts the output to this length, and wants it back with the result.
+      return { output, ...(maxOutputLength !== undefined && { maxOutputLength }) };
+    },
+  };
+}
