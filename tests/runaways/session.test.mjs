@@ -10,7 +10,7 @@ testRunaways([
   [
     "an array that grows with each call",
     'printf -v line "%90000s" ""; for i in {1..100}; do a+=("$i$line"); done',
-    NOT_KEPT,
+    { ...OUT_OF_MEMORY, calls: 100 },
   ],
   ["a function more with each call", 'printf -v text "%3000000s" ""; eval "f$CALL() { echo \'$text\'; }"', NOT_KEPT],
   ["a file more in /tmp with each call", "head -c 20M /dev/zero > /tmp/$CALL", { ...NO_SPACE, calls: 100 }],
