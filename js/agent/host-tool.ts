@@ -29,7 +29,8 @@ export function hostTool(name: unknown, definition: Omit<HostTool, "name">, host
   return {
     ...definition,
     description: definition.description,
-    inputSchema: offeredSchema(input),
+    inputSchema: offeredSchema(input, host.redact),
+    ...sdkHooks(definition),
     async execute(given, options) {
       try {
         const parsed = await input.parse(given);
@@ -40,6 +41,21 @@ export function hostTool(name: unknown, definition: Omit<HostTool, "name">, host
       }
     },
   };
+}
+
+/** The AI SDK's hooks of a tool, bound to it. `toModelOutput` expects the tool's own result, so it gets no failure. */
+export function sdkHooks(tool: Pick<HostTool, "needsApproval" | "toModelOutput">) {
+  const { needsApproval, toModelOutput } = tool;
+  const show = (call: { output: unknown }) =>
+    isFailure(call.output) ? { type: "json", value: call.output } : toModelOutput?.call(tool, call);
+  return {
+    ...(needsApproval && { needsApproval: typeof needsApproval === "function" ? needsApproval.bind(tool) : true }),
+    ...(toModelOutput && { toModelOutput: show }),
+  };
+}
+
+function isFailure(result: unknown): boolean {
+  return isRecord(result) && typeof result.error === "string" && Object.keys(result).length === 1;
 }
 
 /** `given` is the input as the model wrote it. A failure is returned as `{ error }`. */

@@ -3,6 +3,7 @@ import type { InputSchema } from "../../index.js";
 import { invalid, messageOf } from "../error.js";
 import { compileSchema } from "./json-schema.js";
 import { isRecord } from "./options.js";
+import type { Redact } from "./redact.js";
 
 type JsonSchema = Record<string, unknown>;
 type Issue = { message: string; path?: readonly (PropertyKey | { key: PropertyKey })[] | undefined };
@@ -91,14 +92,19 @@ export function describeIssues(issues: readonly Issue[]): string {
 
 /**
  * The schema that frameworks see. It lets a value through as it is: `execute` parses it, and a transform must not run
- * on its own result.
+ * on its own result. A schema can run the host's code, so what it says is redacted.
  */
-export function offeredSchema({ jsonSchema, parse }: Input): InputSchema<unknown> {
+export function offeredSchema({ jsonSchema, parse }: Input, redact: Redact): InputSchema<unknown> {
   const copy = () => structuredClone(jsonSchema);
+  const refuse = (fault: unknown) => ({ issues: [{ message: redact(messageOf(fault)) }] });
   const validate = (value: unknown) => {
-    const judge = ({ issues }: Outcome) => (issues ? { issues: [{ message: describeIssues(issues) }] } : { value });
-    const outcome = parse(value);
-    return outcome instanceof Promise ? outcome.then(judge) : judge(outcome);
+    const judge = ({ issues }: Outcome) => (issues ? refuse(describeIssues(issues)) : { value });
+    try {
+      const outcome = parse(value);
+      return outcome instanceof Promise ? outcome.then(judge, refuse) : judge(outcome);
+    } catch (thrown) {
+      return refuse(thrown);
+    }
   };
   const standard = { version: 1, vendor: "tenantbox", validate, jsonSchema: { input: copy, output: copy } };
   // A Standard Schema may answer with a promise, which the built-in tools' never do.

@@ -9,6 +9,7 @@ type Schema = Record<string, unknown>;
 type Keyword = (argument: never, sub: (schema: unknown) => Check, schema: Schema) => Check;
 
 const UNSUPPORTED = ["unevaluatedProperties", "unevaluatedItems", "$dynamicRef", "$recursiveRef"];
+const BOUND = /^((min|max)(imum|Length|Items|Contains|Properties)|exclusiveM(in|ax)imum|multipleOf)$/;
 
 const IS = {
   string: (value: unknown) => typeof value === "string",
@@ -34,6 +35,7 @@ export function compileSchema(root: Schema): Check {
     compiled.set(schema, check);
     for (const [name, argument] of Object.entries(schema)) {
       if (UNSUPPORTED.includes(name)) throw new Error(`${name} is not supported`);
+      if (BOUND.test(name) && typeof argument !== "number") throw new Error(`${name} must be a number`);
       if (name === "$ref") parts.push(compile(follow(root, argument)));
       const keyword = KEYWORDS.get(name);
       if (keyword) parts.push(keyword(argument as never, compile, schema));

@@ -63,7 +63,7 @@ class AgentFolder {
       if (name.startsWith(".") || !(await stat(folder)).isDirectory()) continue;
       const path = pathOf("SKILL.md", folder, await namesIn(folder));
       if (!path) continue;
-      const files = Object.fromEntries(await this.#files(folder, [folder]));
+      const files = Object.fromEntries(await this.#files(folder, [folder], [folder, await realpath(parent)]));
       const text = await this.#document(path);
       if (parseSkill(text).hasUnclosedFrontMatter) {
         throw invalid(`The front matter of ${path} never ends. Close it with a line of ---.`);
@@ -73,19 +73,19 @@ class AgentFolder {
     return skills;
   }
 
-  /** `ancestors` are the real folders from the skill's own down to `folder`. */
-  async #files(folder: string, ancestors: [string, ...string[]]): Promise<[string, string | Buffer][]> {
+  /** `ancestors` are the real folders from the skill's own down to `folder`. A link must lead into one of `bounds`. */
+  async #files(folder: string, ancestors: string[], bounds: string[]): Promise<[string, string | Buffer][]> {
     const files: [string, string | Buffer][] = [];
     for (const name of await namesIn(folder)) {
       const path = join(folder, name);
       const target = await realpath(path);
       // Skills are often other people's, and a link in one would hand the model any file of the host.
-      if (![this.root, ancestors[0]].some((home) => (target + sep).startsWith(home + sep))) {
-        throw invalid(`${path} is a link that leads out of the agent's folder. Put a copy there instead.`);
+      if (!bounds.some((bound) => (target + sep).startsWith(bound + sep))) {
+        throw invalid(`${path} is a link that leads out of the skills. Put a copy there instead.`);
       }
       if (ancestors.includes(target)) throw invalid(`${path} is a link to a folder that holds it. Remove the link.`);
       if ((await stat(target)).isDirectory()) {
-        for (const [below, content] of await this.#files(target, [...ancestors, target])) {
+        for (const [below, content] of await this.#files(target, [...ancestors, target], bounds)) {
           files.push([`${name}/${below}`, content]);
         }
       } else {

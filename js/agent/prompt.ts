@@ -22,7 +22,7 @@ export function systemPrompt(agent: Agent | undefined, toolNames: string[]): str
 function listSkills(skills: readonly Skill[]): string {
   const items = skills.map(({ name, files }) => {
     const description = documentOf(files).description.slice(0, MOST_DESCRIPTION_CHARACTERS).toWellFormed();
-    const path = `/agent/skills/${name}/${"SKILL.md" in files ? "SKILL.md" : ""}`;
+    const path = `/agent/skills/${name}/${files?.["SKILL.md"] ? "SKILL.md" : ""}`;
     return `- ${name} (${path})${description && `: ${description}`}`;
   });
   const advice =
@@ -40,6 +40,7 @@ function quoteSkills(skills: readonly Skill[]): string {
   return ["# Skills", ...sections].filter(Boolean).join("\n\n");
 }
 
-function documentOf({ "SKILL.md": content = "" }: Skill["files"]) {
+function documentOf(files: Skill["files"] | undefined) {
+  const content = files?.["SKILL.md"] ?? "";
   return parseSkill(typeof content === "string" ? content : (decodeDocument(content) ?? ""));
 }

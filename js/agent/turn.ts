@@ -3,7 +3,7 @@ import type * as Ai from "ai";
 import type { AgentOptions, RunOptions, Toolset, TurnInput } from "../../index.js";
 import { invalid, messageOf, SandboxError } from "../error.js";
 import { jsonSchemaOf } from "../schema.js";
-import { audited, type ToolHost } from "./host-tool.js";
+import { audited, sdkHooks, type ToolHost } from "./host-tool.js";
 import { describeIssues } from "./input.js";
 import { checkModel } from "./model.js";
 import { isRecord } from "./options.js";
@@ -93,7 +93,7 @@ function auditedSdkTools(tools: Ai.ToolSet, taken: Toolset, host: ToolHost): Ai.
   const entries = Object.entries(tools).map(([name, tool]) => {
     if (Object.hasOwn(taken, name)) throw nameTaken(name);
     const execute = tool?.execute?.bind(tool) as Parameters<typeof audited>[1] | undefined;
-    return [name, execute ? { ...tool, execute: audited(name, execute, host) } : tool];
+    return [name, execute ? { ...tool, ...sdkHooks(tool), execute: audited(name, execute, host) } : tool];
   });
   return Object.fromEntries(entries);
 }

@@ -92,18 +92,15 @@ test("a fault names its file and its cure", async () => {
 });
 
 test("a skill may be a link, but may hold none that leads out or in a circle", NEEDS_LINKS, async () => {
-  const elsewhere = folderWith({ "skill/SKILL.md": "A", private: "" });
+  const elsewhere = folderWith({ "skill/SKILL.md": "A" });
   const linked = (target, path) => {
-    const folder = folderWith({ "shared.md": "shared", "skills/own/SKILL.md": "" });
+    const folder = folderWith({ ".env": "", "skills/shared.md": "shared", "skills/own/SKILL.md": "" });
     symlinkSync(target, join(folder, path));
     return loadAgent(folder);
   };
   assert.equal((await linked(join(elsewhere, "skill"), "skills/a")).skills[0].files["SKILL.md"], "A");
-  assert.equal((await linked("../../shared.md", "skills/own/x")).skills[0].files.x, "shared");
-  await assert.rejects(
-    linked(join(elsewhere, "private"), "skills/own/x"),
-    sandboxError("INVALID_ARGUMENT", /leads out/),
-  );
+  assert.equal((await linked("../shared.md", "skills/own/x")).skills[0].files.x, "shared");
+  await assert.rejects(linked("../../.env", "skills/own/x"), sandboxError("INVALID_ARGUMENT", /leads out/));
   await assert.rejects(linked("..", "skills/own/x"), sandboxError("INVALID_ARGUMENT", /holds it/));
 });
 

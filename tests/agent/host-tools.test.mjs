@@ -52,6 +52,7 @@ test("bad tools and names are refused", async (t) => {
     [withSchema({ key: z.string() }), /z\.object/],
     [withSchema({ properties: { a: { type: "text" } } }), /"text" is not a type/],
     [withSchema({ properties: { a: { $ref: "https://example.com/a" } } }), /\$ref/],
+    [withSchema({ properties: { a: { exclusiveMinimum: true } } }), /must be a number/],
     [withSchema({ unevaluatedProperties: false }), /not supported/],
     [withSchema({ "~standard": { version: 1, vendor: "other", validate() {} } }), /gives no JSON Schema/],
   ]) {

@@ -127,6 +127,25 @@ export function testTurns({ createTenantHome }, ai, Mock) {
     await assert.rejects(session.run("Hi.", { tools: { bash: tools.ask } }), sandboxError("INVALID_ARGUMENT", /bash/));
   });
 
+  test("no secret reaches the model through a schema's fault or toModelOutput", async (t) => {
+    const calls = ["refused", "thrown", "fails", "works"].map((key) => ["lookup", { key }]);
+    const { model, session } = await open(t, calls, { sandbox: { secrets: [SECRET] } });
+    const validate = (value) => {
+      if (value.key === "thrown") throw new Error(`Thrown ${SECRET}`);
+      return value.key === "refused" ? { success: false, error: `Refused ${SECRET}` } : { success: true, value };
+    };
+    const tool = {
+      ...lookup(({ key }) => (key === "fails" ? Promise.reject(`Failed ${SECRET}`) : { lines: ["Found", SECRET] })),
+      inputSchema: ai.jsonSchema({ type: "object" }, { validate }),
+      toModelOutput: ({ output }) => ({ type: "text", value: output.lines.join(" ") }),
+    };
+    await session.run("Look.", { addTools: [tool] });
+    const seen = JSON.stringify(model.doGenerateCalls.at(-1).prompt);
+    for (const word of ["Refused", "Thrown", "Failed", "Found"])
+      assert.ok(seen.includes(`${word} ***REDACTED***`), word);
+    assert.ok(!seen.includes(SECRET));
+  });
+
   test("a tool that needs approval waits for it", async (t) => {
     const { home, session } = await open(t, [["lookup", { key: "a" }]]);
     const { content } = await session.run("Look.", { addTools: [{ ...lookup(() => 1), needsApproval: true }] });
