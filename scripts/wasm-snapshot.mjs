@@ -3,7 +3,7 @@
 const HEADER_BYTES = 8;
 const PAGE_BYTES = 65536;
 const BLOCK_BYTES = 4096;
-const [MEMORY, START, DATA, DATA_COUNT] = [5, 8, 11, 12];
+const [MEMORY, GLOBAL, START, DATA, DATA_COUNT] = [5, 6, 8, 11, 12];
 const [ACTIVE, HAS_MAXIMUM, I32_CONST, END] = [0, 1, 0x41, 0x0b];
 
 /**
@@ -11,11 +11,13 @@ const [ACTIVE, HAS_MAXIMUM, I32_CONST, END] = [0, 1, 0x41, 0x0b];
  * stack pointer is back at its start.
  * @param {Buffer} wasm
  * @param {WebAssembly.Memory} memory
+ * @param {{ stackPointer?: number }} [options] Another start for the stack.
  */
-export function snapshot(wasm, memory) {
+export function snapshot(wasm, memory, { stackPointer } = {}) {
   const segments = dataSegments(Buffer.from(memory.buffer));
   const rewrite = {
     [MEMORY]: (body) => withMinimum(body, memory.buffer.byteLength / PAGE_BYTES),
+    [GLOBAL]: (body) => (stackPointer === undefined ? body : withStackPointer(body, stackPointer)),
     [DATA]: () => Buffer.concat([leb(segments.length), ...segments]),
     [DATA_COUNT]: () => leb(segments.length),
   };
@@ -39,6 +41,12 @@ function* sections(wasm) {
 function withMinimum(body, pages) {
   const maximum = body[1] & HAS_MAXIMUM ? body.subarray(readLeb(body, 2).end) : Buffer.alloc(0);
   return Buffer.concat([body.subarray(0, 2), leb(pages), maximum]);
+}
+
+/** It is the first global. After the count come its type, its mutability, `i32.const` and its value. */
+function withStackPointer(body, address) {
+  const start = readLeb(body, 0).end + 3;
+  return Buffer.concat([body.subarray(0, start), leb(address), body.subarray(readLeb(body, start).end)]);
 }
 
 /** One for each run of blocks that are not all zero. */

@@ -109,8 +109,8 @@ impl Bridge {
     }
 
     /// Counts memory that wasmtime is about to map for this guest.
-    pub(crate) fn grow(&mut self, bytes: usize) -> Result<(), NoRoom> {
-        self.shared.lock().footprint.grow(bytes)
+    pub(crate) fn grow(&mut self, mapped: usize, charged: usize) -> Result<(), NoRoom> {
+        self.shared.lock().footprint.grow(mapped, charged)
     }
 
     /// Empty unless the guest is waiting for an order.
@@ -210,7 +210,7 @@ impl ResourceLimiter for Side {
         if self.made.is_some() {
             let (mut slots, added) = (self.shared.lock(), desired.saturating_sub(current));
             slots.allowance = slots.allowance.checked_sub(added).ok_or(NoRoom)?;
-            slots.footprint.grow(added)?;
+            slots.footprint.grow(added, added)?;
         }
         Ok(true)
     }

@@ -51,6 +51,8 @@ fn config() -> Config {
         .generate_address_map(false)
         // Mach ports do not survive a fork, and Node.js forks to start a child.
         .macos_use_mach_ports(false);
+    #[cfg(unix)]
+    config.with_host_stack(std::sync::Arc::new(crate::stacks::Pool));
     config
 }
 

@@ -42,41 +42,49 @@ impl fmt::Display for NoRoom {
 impl std::error::Error for NoRoom {}
 
 /// What one instance has mapped. It stays on its call's thread.
-pub(crate) struct Footprint(usize);
+pub(crate) struct Footprint {
+    mapped: usize,
+    charged: usize,
+}
 
 impl Footprint {
     pub(crate) fn admit(bytes: usize, budget: &Budget) -> Result<Self, Stop> {
         budget.reserve(bytes)?;
         let may_wait = GUESTS_IN_CALL.get() == 0 && bytes <= admission_line();
         GUESTS_IN_CALL.set(GUESTS_IN_CALL.get() + 1);
-        let mut footprint = Self(0);
-        while footprint.grow_below(bytes, if may_wait { admission_line() } else { ceiling() }).is_err() {
+        let mut footprint = Self { mapped: 0, charged: 0 };
+        while footprint.map(bytes, if may_wait { admission_line() } else { ceiling() }).is_err() {
             if !may_wait {
                 return Err(budget.stop(Stop::OutOfMemory));
             }
             budget.sleep(WAIT_FOR_ROOM)?;
         }
+        footprint.charge(bytes);
         Ok(footprint)
     }
 
-    pub(crate) fn grow(&mut self, bytes: usize) -> Result<(), NoRoom> {
-        self.grow_below(bytes, ceiling())
+    pub(crate) fn grow(&mut self, mapped: usize, charged: usize) -> Result<(), NoRoom> {
+        self.map(mapped, ceiling()).map(|()| self.charge(charged))
     }
 
-    fn grow_below(&mut self, bytes: usize, line: usize) -> Result<(), NoRoom> {
+    fn charge(&mut self, bytes: usize) {
+        self.charged += bytes;
+        charge(bytes.cast_signed());
+    }
+
+    fn map(&mut self, bytes: usize, line: usize) -> Result<(), NoRoom> {
         let add = |total: usize| total.checked_add(bytes).filter(|&total| total <= line);
         IN_PROCESS.fetch_update(Ordering::Relaxed, Ordering::Relaxed, add).map_err(|_| NoRoom)?;
-        self.0 += bytes;
-        charge(bytes.cast_signed());
+        self.mapped += bytes;
         Ok(())
     }
 }
 
 impl Drop for Footprint {
     fn drop(&mut self) {
-        IN_PROCESS.fetch_sub(self.0, Ordering::Relaxed);
+        IN_PROCESS.fetch_sub(self.mapped, Ordering::Relaxed);
         GUESTS_IN_CALL.set(GUESTS_IN_CALL.get().saturating_sub(1));
-        charge(-self.0.cast_signed());
+        charge(-self.charged.cast_signed());
     }
 }
 

@@ -11,6 +11,9 @@ use crate::{Guest, Memory, Wasi, wasi};
 /// What `Error::Failed` says when a guest has used up its native stack.
 pub const STACK_OVERFLOW: &str = "stack overflow: the recursion is too deep";
 
+/// A guest bounds its recursion over all its fibers together, so only the first is charged in full.
+const NESTED_FIBER_CHARGE: usize = 1 << 20;
+
 /// Serves what a guest imports from outside WASI.
 pub trait Host {
     /// May block, and may call `instance` again. `arguments` is padded with zeros to twelve. The result is ignored if
@@ -68,8 +71,8 @@ impl<'a> Instance<'a> {
 
     fn count_fiber(&mut self) -> Result<()> {
         if self.depth == self.fibers_counted {
-            self.budget.reserve(FIBER_BYTES)?;
-            self.bridge.grow(FIBER_BYTES).map_err(|NoRoom| self.budget.stop(Stop::OutOfMemory))?;
+            self.budget.reserve(NESTED_FIBER_CHARGE)?;
+            self.bridge.grow(FIBER_BYTES, NESTED_FIBER_CHARGE).map_err(|NoRoom| self.budget.stop(Stop::OutOfMemory))?;
             self.fibers_counted += 1;
         }
         Ok(())

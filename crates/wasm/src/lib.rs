@@ -17,6 +17,8 @@ mod footprint;
 mod guest;
 mod instance;
 mod memory;
+#[cfg(unix)]
+mod stacks;
 mod wasi;
 
 pub use cache::Cache;
