@@ -24,7 +24,8 @@ export async function buildPython(folder) {
     ...scriptsIn(join(HERE, "../guest"), "/guest"),
   });
   const { bashkit_run: runPython, memory } = await system.instantiate(wasm);
-  if (runPython() !== 0) throw new Error("The Python guest could not be prepared.");
+  // The second call is for `finish` in prepare.py.
+  if (runPython() !== 0 || runPython() !== 0) throw new Error("The Python guest could not be prepared.");
 
   writeFileSync(join(folder, "python.wasm"), snapshot(system.files["/build/python.wasm"], memory));
   writeFileSync(join(folder, "python314.zip"), system.files[LIBRARY]);

@@ -1,10 +1,13 @@
 """Runs once, inside the upstream interpreter. What it leaves in memory is where every call starts."""
 
+import atexit
 import gc
 import importlib
 import importlib.util
+import linecache
 import marshal
 import runpy
+import struct
 import sys
 import zipfile
 import zipimport
@@ -13,7 +16,7 @@ import _bashkit
 
 LIBRARY = "/usr/local/lib/python314.zip"
 PACKAGE = "_tenantbox"
-OWN_MODULES = "cli error_numbers files host options processes shutdown threads tracebacks zones".split()
+OWN_MODULES = "cli error_numbers files hashes host options processes shutdown threads tracebacks zones".split()
 
 # Upstream leaves these out to keep its crate small.
 ADDED = """
@@ -27,6 +30,12 @@ PRELOADED = """
     encodings.latin_1 encodings.utf_16 encodings.utf_8_sig filecmp fileinput getopt getpass graphlib hmac html.parser
     importlib.util mimetypes pickle platform queue secrets tarfile timeit unittest unittest.mock zoneinfo
 """.split()
+
+# Where the pinned module keeps the top of its C stack, and the soft and hard limits.
+STACK_LIMITS_ADDRESS = 19827804
+C_STACK_BYTES = 640 << 10
+REHEARSALS = 100
+MOST_HOLES = 100_000
 
 
 def added_sources():
@@ -64,6 +73,32 @@ def preload():
             module.install()
 
 
+def limit_recursion_in_c():
+    """CPython watches the stack that is in its memory, but the native one would run out first, which ends the run."""
+    with open("/build/memory", "r+b", buffering=0) as memory:
+        memory.seek(STACK_LIMITS_ADDRESS)
+        top, soft, hard = struct.unpack("<III", memory.read(12))
+        assert top == 16 << 20 and top > soft > hard, "the upstream module has changed"
+        memory.seek(STACK_LIMITS_ADDRESS)
+        memory.write(struct.pack("<III", top, top - C_STACK_BYTES, hard))
+
+
+def rehearse(cli):
+    """Code that has run often enough no longer counts its runs, and so no longer writes to the pages that hold it."""
+    mock = sys.modules["unittest.mock"]
+    with (
+        mock.patch("_bashkit.argv", lambda: ["python3", "-c", "x = [str(1 + 2)]; print(*x[1:], end='')"]),
+        mock.patch("_bashkit.http", lambda *_: (0, [], b"/\0")),
+        mock.patch("posix.chdir", len),
+        mock.patch("os.listdir", list),
+        mock.patch("atexit._run_exitfuncs", list),
+    ):
+        for _ in range(REHEARSALS):
+            assert cli.main() == 0
+            sys.path.remove("")
+    linecache._interactive_cache.clear()
+
+
 def freeze():
     """Neither the collector nor a reference count will write to these objects, so calls share their pages."""
     gc.collect()
@@ -73,17 +108,41 @@ def freeze():
     gc.freeze()
 
 
+def fill_holes():
+    """Uses up the heap's free pieces, so that what a call allocates lies side by side and touches few pages."""
+    filler = [None] * MOST_HOLES
+    end = id(bytes(1 << 20))
+    count = 0
+    for size in (65536, 4096, 1024, 256, 128, 64, 48, 32, 16, 2, 0):
+        while id(piece := bytes(size) if size else object()) < end:
+            filler[count] = piece
+            count += 1
+    _bashkit.immortalize([filler])
+
+
 def main():
     sys.path.remove("/build")
     extend_library()
     preload()
     runpy.run_path("/build/renumber_errors.py", run_name="__main__")
-    # The exported function calls `main` in the module of this name.
+    limit_recursion_in_c()
     upstream, cli = sys.modules["_bashkit_boot"], sys.modules[f"{PACKAGE}.cli"]
+    cli.remember_modules()
+    rehearse(cli)
+    # The exported function calls `main` in upstream's module, so it will call this once more.
+    upstream.main = lambda: finish(upstream, cli)
+    # Upstream's ending would run the exit handlers of logging and weakref, and empty this module.
+    sys.modules["atexit"] = None
+    upstream._release_main = list
+
+
+def finish(upstream, cli):
+    """Runs with nothing of upstream's on the stack, since what is freed after it leaves holes."""
+    sys.modules["atexit"] = atexit
     upstream.main = cli.main
-    # Upstream's own ending would run the exit handlers that logging and weakref have registered.
-    sys.modules["atexit"], atexit = None, sys.modules["atexit"]
-    upstream._release_main = lambda: (sys.modules.update(atexit=atexit), cli.remember_modules(), freeze())
+    freeze()
+    fill_holes()
+    return 0
 
 
 main()

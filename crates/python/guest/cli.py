@@ -36,7 +36,6 @@ def install():
 
 
 def remember_modules():
-    """The last step before the snapshot."""
     preloaded.update(name for name in sys.modules if name != "__main__")
     for name in preloaded - {"encodings"}:
         if "." not in name and ".zip/" in (getattr(sys.modules[name].__spec__, "origin", None) or ""):

@@ -2,6 +2,7 @@
 
 import collections
 import errno
+import functools
 import os
 import posix
 import shutil
@@ -23,9 +24,31 @@ def install():
     os.stat_result.st_dev = property(lambda self: field(self, stat.ST_DEV) & 0xFFFFFFFF)
     os.stat_result.__getitem__ = lambda self, index: self.st_mode if index == stat.ST_MODE else field(self, index)
     os.getuid = os.geteuid = os.getgid = os.getegid = lambda: USER_ID
-    os.supports_dir_fd |= {open, mkdir}
+    for name in ("stat", "lstat", "listdir", "scandir", "mkdir", "open", "rmdir", "unlink", "remove", "utime"):
+        refuse_empty_path(name)
     os.supports_fd |= {chmod}
     rmtree.avoids_symlink_attacks = plain_rmtree.avoids_symlink_attacks
+
+
+def refuse_empty_path(name):
+    """The C library takes it for the working directory."""
+    function = getattr(os, name)
+
+    @functools.wraps(function)
+    def checked(*arguments, **keywords):
+        try:
+            if arguments and arguments[0] == "":
+                raise OSError(errno.ENOENT, os.strerror(errno.ENOENT), "")
+            return function(*arguments, **keywords)
+        except OSError as error:
+            error.__traceback__ = None  # A built-in function leaves no frame.
+            raise
+
+    # Unlike a function, this does not become a method when a class holds it, and neither does the original.
+    setattr(os, name, staticmethod(checked))
+    for supported in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks):
+        if getattr(posix, name) in supported:
+            supported.add(getattr(os, name))
 
 
 @provide(os)
