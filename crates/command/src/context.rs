@@ -8,7 +8,7 @@ use tenantbox_format::quote;
 use tenantbox_fs::{self as fs, Files, OpenOptions, path};
 
 use crate::options::Parsed;
-use crate::{Args, Env, Error, Process, Reader, Result, Runnable, Status, Usage, Writer, signal};
+use crate::{Args, Env, Error, Process, Reader, Result, Runnable, Status, Usage, Writer, abridged, signal};
 
 /// All that a running command has. The references outlive any borrow of the context, so copy them out freely.
 pub struct Context<'a> {
@@ -73,6 +73,7 @@ impl<'a> Context<'a> {
     /// For a command that first rewrites an old spelling, such as `head -5`.
     pub fn parse_from<'b>(&mut self, usage: &'static Usage, args: &'b [Vec<u8>]) -> Result<Args<'b>> {
         let name = self.name();
+        self.budget.reserve(Args::most_bytes(args))?;
         match usage.parse(args)? {
             Parsed::Args(args) => return Ok(args),
             Parsed::Help => self.stdout.write(usage.help(&name).as_bytes())?,
@@ -124,7 +125,7 @@ impl<'a> Context<'a> {
 
     /// Writes "NAME: message" to stderr.
     pub fn warn(&mut self, message: impl Display) {
-        self.write_stderr(format!("{}: {message}\n", self.name()).as_bytes());
+        self.write_stderr(format!("{}: {}\n", self.name(), abridged(message)).as_bytes());
     }
 
     /// Warns, and turns a later `Ok(0)` into the command's failure status.

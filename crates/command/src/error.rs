@@ -1,7 +1,10 @@
-use std::{fmt, io};
+use std::fmt::{self, Write};
+use std::io;
 
 use tenantbox_budget::{NoMoreTasks, Stop};
 use tenantbox_fs::Errno;
+
+const LONGEST_MESSAGE: usize = 64 << 10;
 
 pub type Status = u8;
 pub type Result<T> = std::result::Result<T, Error>;
@@ -26,11 +29,11 @@ pub enum Error {
 
 impl Error {
     pub fn failed(message: impl fmt::Display) -> Self {
-        Self::Failed(message.to_string().into())
+        Self::Failed(abridged(message).into())
     }
 
     pub fn usage(message: impl fmt::Display) -> Self {
-        Self::Usage(message.to_string().into())
+        Self::Usage(abridged(message).into())
     }
 
     /// The cause of a failed open or read. Any other error comes back, to be passed on with `?`.
@@ -48,6 +51,22 @@ impl Error {
             other => other,
         }
     }
+}
+
+/// A message quotes what a script gave it, which may fill the call's memory already. So its end may be left off.
+pub fn abridged(message: impl fmt::Display) -> String {
+    struct Bounded(String);
+
+    impl Write for Bounded {
+        fn write_str(&mut self, piece: &str) -> fmt::Result {
+            let fitting = piece.floor_char_boundary(LONGEST_MESSAGE - self.0.len());
+            self.0.push_str(&piece[..fitting]);
+            if fitting == piece.len() { Ok(()) } else { Err(fmt::Error) }
+        }
+    }
+
+    let mut text = Bounded(String::new());
+    if write!(text, "{message}").is_ok() { text.0 } else { text.0 + "..." }
 }
 
 impl fmt::Display for Error {

@@ -15,6 +15,9 @@ const EMPTY_DIRECTORIES: [&[u8]; 4] = [b"/usr/local/sbin", b"/usr/local/bin", b"
 const PROGRAM_MAGIC: &[u8] = b"\x7fELF\0tenantbox\0";
 /// As on Linux.
 const MOST_INTERPRETERS: usize = 4;
+/// Commands copy, quote and parse an argument as if it were short. Linux allows a thirty-second of this.
+const LONGEST_ARGUMENT: usize = 4 << 20;
+const CANNOT_RUN: Status = 126;
 
 /// The content of `/usr/bin/NAME`. It names the program, so a copy or a link runs too.
 pub fn program_file(name: &[u8]) -> Vec<u8> {
@@ -42,16 +45,16 @@ impl Process {
 
     /// Each file called `name` in the directories of `search_path`, with whether it is executable.
     pub fn search<'a>(&'a self, name: &'a [u8], search_path: &'a [u8]) -> impl Iterator<Item = (Vec<u8>, bool)> + 'a {
-        search_path.split_str(":").filter(|directory| !EMPTY_DIRECTORIES.contains(directory)).filter_map(
-            move |directory| {
-                let candidate = path::join(if directory.is_empty() { b"." } else { directory }, name);
-                if PROGRAM_DIRECTORIES.contains(&directory) {
-                    return self.system.registry.get(name).map(|_| (candidate, true));
-                }
-                let metadata = self.files.stat(&candidate).ok().filter(|metadata| !metadata.is_dir())?;
-                Some((candidate, metadata.permits(1)))
-            },
-        )
+        // A stop ends the search, and the caller meets it at its next poll.
+        let directories = search_path.split_str(":").take_while(|_| self.budget().poll().is_ok());
+        directories.filter(|directory| !EMPTY_DIRECTORIES.contains(directory)).filter_map(move |directory| {
+            let candidate = path::join(if directory.is_empty() { b"." } else { directory }, name);
+            if PROGRAM_DIRECTORIES.contains(&directory) {
+                return self.system.registry.get(name).map(|_| (candidate, true));
+            }
+            let metadata = self.files.stat(&candidate).ok().filter(|metadata| !metadata.is_dir())?;
+            Some((candidate, metadata.permits(1)))
+        })
     }
 
     /// The file that `name` would run: the first executable one, or else the first.
@@ -101,7 +104,13 @@ impl Process {
     pub fn run(&self, program: Program) -> std::result::Result<Status, Stop> {
         let budget = self.budget();
         budget.poll()?;
-        budget.nest(|| Context::new(self, &program.argv).run(&*program.runnable))
+        let mut context = Context::new(self, &program.argv);
+        if program.argv.iter().any(|word| word.len() > LONGEST_ARGUMENT) {
+            let advice = "pass it in a file or on standard input";
+            context.warn(format_args!("Argument list too long: one is over {} MiB; {advice}", LONGEST_ARGUMENT >> 20));
+            return Ok(CANNOT_RUN);
+        }
+        budget.nest(|| context.run(&*program.runnable))
     }
 }
 

@@ -5,6 +5,7 @@
 //! [`Stream`], which commands use through a [`Reader`] or a [`Writer`]. The processes of one call share a [`System`].
 //! A command has no other way to reach anything.
 
+pub mod characters;
 mod choice;
 mod context;
 mod descriptors;
@@ -26,7 +27,7 @@ pub use choice::choose;
 pub use context::Context;
 pub use descriptors::Descriptors;
 pub use env::{Env, is_utf8_locale};
-pub use error::{Error, Result, Status};
+pub use error::{Error, Result, Status, abridged};
 pub use exec::{DEFAULT_PATH, Program, program_file};
 pub use options::{Args, Usage};
 pub use pids::{Pid, PidTable};

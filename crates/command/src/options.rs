@@ -39,9 +39,11 @@ pub(crate) enum Parsed<'a> {
 /// The options that were given, in order, and the operands.
 pub struct Args<'a> {
     usage: &'static Usage,
-    options: Vec<(&'static str, Option<&'a [u8]>)>,
+    options: Vec<Given<'a>>,
     pub operands: Vec<&'a [u8]>,
 }
+
+type Given<'a> = (&'static str, Option<&'a [u8]>);
 
 const HELP: (&str, &str) = ("--help", "show this help and exit");
 const VERSION: (&str, &str) = ("--version", "show the version and exit");
@@ -190,6 +192,12 @@ fn takes(signature: &str) -> Takes {
 }
 
 impl<'a> Args<'a> {
+    /// What parsing `words` may take, if each letter after a dash is an option.
+    pub(crate) fn most_bytes(words: &[Vec<u8>]) -> usize {
+        let is_cluster = |word: &&Vec<u8>| word.starts_with(b"-") && !word.starts_with(b"--");
+        words.iter().filter(is_cluster).map(Vec::len).sum::<usize>().saturating_mul(size_of::<Given>())
+    }
+
     /// Every option in the order given, for when order matters. Each comes under its first spelling.
     pub fn options(&self) -> impl DoubleEndedIterator<Item = (&'static str, Option<&'a [u8]>)> + '_ {
         self.options.iter().copied()

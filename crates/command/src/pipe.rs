@@ -97,6 +97,8 @@ impl PipeWriter {
 
     pub(crate) fn write_chunk(&self, chunk: Bytes) -> Result<()> {
         self.push(chunk.len(), |queue| {
+            // A file's chunk is not counted against the call, though the queue keeps it alive.
+            self.0.budget.reserve(queue.len)?;
             queue.seal_tail();
             queue.chunks.push_back(chunk);
             Ok(())

@@ -79,6 +79,11 @@ impl Stream {
         matches!(*self.0, Kind::Null)
     }
 
+    /// Whether it is the call's own output, with no pipe or file in between.
+    pub fn is_sink(&self) -> bool {
+        matches!(*self.0, Kind::Sink(_))
+    }
+
     pub fn is_pipe(&self) -> bool {
         matches!(*self.0, Kind::Memory(_) | Kind::PipeReader(_) | Kind::PipeWriter(_) | Kind::Sink(_))
     }

@@ -57,6 +57,7 @@ pub fn getopt(context: &mut Context) -> Result<Status> {
         (None, []) => return Err(Error::usage("missing optstring argument")),
     };
     let is_old_style = context.args.first().is_some_and(|first| !first.starts_with(b"-"));
+    context.budget.reserve(args.values("-l").map(|list| list.len() * size_of::<(&[u8], Takes)>()).sum())?;
     let names = args.values("-l").flat_map(|list| list.split(|byte| b", \t\n".contains(byte)));
     let mut parser = Parser {
         letters,
