@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use bstr::ByteSlice;
-use tenantbox_command::{Error, Status, Stop, signal};
+use tenantbox_command::{Error, Status, Stop, abridged, signal};
 
 use crate::options::Flag;
 use crate::shell::{Origin, Shell};
@@ -57,11 +57,14 @@ impl Shell {
     }
 
     pub(crate) fn print(&self, text: &[u8]) -> Flow<()> {
+        self.budget.poll()?;
         self.process.stream(1).write(text).map_err(|error| self.unwind_for(error))
     }
 
     pub(crate) fn print_line(&self, pieces: &[&[u8]]) -> Flow<()> {
-        let mut line = pieces.concat();
+        let mut line = Vec::new();
+        self.budget.grow(&mut line, pieces.iter().map(|piece| piece.len()).sum::<usize>() + 1)?;
+        pieces.iter().for_each(|piece| line.extend_from_slice(piece));
         line.push(b'\n');
         self.print(&line)
     }
@@ -73,13 +76,17 @@ impl Shell {
         }
     }
 
+    /// Writes a line to stderr.
+    pub(crate) fn say(&self, message: impl Display) {
+        self.print_error((abridged(message) + "\n").as_bytes());
+    }
+
     /// "bash: line 3: message"
     pub(crate) fn report(&self, message: impl Display) {
-        let text = match self.line {
-            0 => format!("{}: {message}\n", self.source_name().as_bstr()),
-            line => format!("{}: line {line}: {message}\n", self.source_name().as_bstr()),
-        };
-        self.print_error(text.as_bytes());
+        match self.line {
+            0 => self.say(format_args!("{}: {message}", self.source_name().as_bstr())),
+            line => self.say(format_args!("{}: line {line}: {message}", self.source_name().as_bstr())),
+        }
     }
 
     /// Like `report`, with the name of the running builtin.

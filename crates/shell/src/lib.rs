@@ -6,6 +6,7 @@
 //! and then it gets a task. The interpreter knows no external command by name: it hands them to its `Process`.
 
 mod arithmetic;
+mod buffers;
 mod builtins;
 mod escape;
 mod exec;
@@ -18,6 +19,7 @@ mod outline;
 mod predicates;
 mod quoting;
 mod shell;
+mod source;
 mod state;
 mod syntax;
 mod text;
@@ -25,4 +27,5 @@ mod variables;
 
 pub use invocation::COMMANDS;
 pub use outline::{CommandOutline, outline};
+pub use source::Source;
 pub use state::{State, run};

@@ -1,22 +1,42 @@
-use std::borrow::Cow;
 use std::fmt;
 
 use bstr::ByteSlice;
+
+/// Makes a `Name` four words long.
+const SHORT_BYTES: usize = 22;
 
 /// A variable's name, hashed once when the script is parsed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Name {
     hash: u64,
-    text: Cow<'static, [u8]>,
+    text: Spelling,
+}
+
+/// Nearly every name is short, and is then copied and compared without a call.
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Spelling {
+    Short { bytes: [u8; SHORT_BYTES], length: u8 },
+    Long(Box<[u8]>),
 }
 
 impl Name {
+    /// For the shell's own names, which are all short.
     pub(crate) const fn fixed(text: &'static str) -> Self {
-        Self { hash: hash(text.as_bytes()), text: Cow::Borrowed(text.as_bytes()) }
+        Self::short(text.as_bytes())
     }
 
     pub(crate) fn new(text: &[u8]) -> Self {
-        Self { hash: hash(text), text: Cow::Owned(text.to_vec()) }
+        if text.len() <= SHORT_BYTES {
+            Self::short(text)
+        } else {
+            Self { hash: hash(text), text: Spelling::Long(text.into()) }
+        }
+    }
+
+    const fn short(text: &[u8]) -> Self {
+        let mut bytes = [0; SHORT_BYTES];
+        bytes.split_at_mut(text.len()).0.copy_from_slice(text);
+        Self { hash: hash(text), text: Spelling::Short { bytes, length: text.len() as u8 } }
     }
 
     /// `None` unless `text` is a valid identifier.
@@ -24,18 +44,22 @@ impl Name {
         is_identifier(text).then(|| Self::new(text))
     }
 
+    #[inline]
     pub(crate) fn hash(&self) -> u64 {
         self.hash
     }
 
     pub(crate) fn as_bytes(&self) -> &[u8] {
-        &self.text
+        match &self.text {
+            Spelling::Short { bytes, length } => &bytes[..usize::from(*length)],
+            Spelling::Long(text) => text,
+        }
     }
 }
 
 impl fmt::Display for Name {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.text.as_bstr().fmt(f)
+        self.as_bytes().as_bstr().fmt(f)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use tenantbox_command::Budget;
 
+use crate::source::Source;
 use crate::syntax::ast::{
     ArrayElement, AssignedValue, Assignment, Command, CommandKind, Condition, List, Operation, Part, Redirect,
     RedirectOperator, Role, Simple, Statement, Word, constant_text,
@@ -27,9 +28,7 @@ pub struct CommandOutline {
 
 /// Every command of `script` up to its first syntax error, nested ones too.
 pub fn outline(script: &[u8], budget: &Budget) -> Vec<CommandOutline> {
-    let mut walker = Walker::new(budget);
-    walker.script(script);
-    walker.found
+    Source::from(script).outline(budget)
 }
 
 /// The names of the variables that a simple command expands.
@@ -40,8 +39,8 @@ pub(crate) fn variables(simple: &Simple, redirects: &[Redirect], budget: &Budget
     walker.variables
 }
 
-struct Walker<'a> {
-    found: Vec<CommandOutline>,
+pub(crate) struct Walker<'a> {
+    pub found: Vec<CommandOutline>,
     variables: Vec<Vec<u8>>,
     function: Option<Vec<u8>>,
     concurrent: bool,
@@ -49,12 +48,12 @@ struct Walker<'a> {
 }
 
 impl<'a> Walker<'a> {
-    fn new(budget: &'a Budget) -> Self {
+    pub(crate) fn new(budget: &'a Budget) -> Self {
         Self { found: Vec::new(), variables: Vec::new(), function: None, concurrent: false, budget }
     }
 
     fn script(&mut self, script: &[u8]) {
-        let mut parser = Parser::new(script, 1, Dialect { extglob: true, aliases: None }, self.budget);
+        let mut parser = Parser::new(script, 1, Dialect::WIDEST, self.budget);
         while let Ok(Some(list)) = parser.next_line() {
             self.list(&list);
         }
@@ -67,7 +66,7 @@ impl<'a> Walker<'a> {
         self.concurrent = outer;
     }
 
-    fn list(&mut self, list: &List) {
+    pub(crate) fn list(&mut self, list: &List) {
         for statement in &list.0 {
             for pipeline in statement.and_or().pipelines() {
                 let concurrent = matches!(statement, Statement::Background(_)) || pipeline.stages.len() > 1;
@@ -77,6 +76,10 @@ impl<'a> Walker<'a> {
     }
 
     fn command(&mut self, command: &Command) {
+        // A stop needs no report here: the shell meets it again as soon as it starts.
+        if self.budget.poll().is_err() {
+            return;
+        }
         let mut outline =
             CommandOutline { function: self.function.clone(), concurrent: self.concurrent, ..Default::default() };
         let first_variable = self.variables.len();
@@ -105,9 +108,9 @@ impl<'a> Walker<'a> {
         if !(outline.words.is_empty() && outline.reads.is_empty() && outline.writes.is_empty()) {
             self.found.push(outline);
         }
-        // A stop needs no report here: the shell meets it again as soon as it starts.
-        _ = self.budget.clone().nest(|| self.budget.poll().map(|()| self.command_kind(&command.kind)));
-        if matches!(&command.kind, CommandKind::Simple(simple) if !simple.words.is_empty()) {
+        _ = self.budget.nest(|| self.budget.check().map(|()| self.command_kind(&command.kind)));
+        let has_words = matches!(&command.kind, CommandKind::Simple(simple) if !simple.words.is_empty());
+        if has_words && self.budget.poll().is_ok() {
             self.found[index].variables = self.variables[first_variable..].to_vec();
         }
     }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use tenantbox_command::{Budget, Pid, Process, Status, is_utf8_locale};
 use tenantbox_format::time::{self, TimeZone};
 
+use crate::buffers::Buffers;
 use crate::exec::{Frame, Functions, Hashed, Jobs, MOST_DESCRIPTORS, RegexCache, Traps};
 use crate::name::known;
 use crate::options::Options;
@@ -48,6 +49,7 @@ pub(crate) struct Shell {
     pub budget: Budget,
     pub pid: Rc<Pid>,
     pub script: Rc<Script>,
+    pub buffers: Buffers,
 
     // What a script sets.
     pub variables: Variables,
@@ -112,6 +114,7 @@ impl Shell {
             process,
             budget,
             pid,
+            buffers: Buffers::default(),
             variables,
             functions: Functions::default(),
             aliases: Arc::default(),
@@ -146,7 +149,8 @@ impl Shell {
     }
 
     /// A subshell.
-    pub(crate) fn fork(&self) -> Self {
+    pub(crate) fn fork(&mut self) -> Self {
+        self.variables.share();
         let mut child = self.clone();
         child.pid = self.process.system.pids.issue(&self.budget);
         child.traps.enter_subshell(self.options, &child.pid);

@@ -7,6 +7,7 @@ use tenantbox_command::{Env, Process, Status};
 use crate::exec::{Functions, Text};
 use crate::name::{Name, known};
 use crate::shell::{Origin, Shell};
+use crate::source::Source;
 use crate::variables::{ScopeKind, Variables, Where};
 
 /// A shell between two calls: its variables, functions and working directory. Cheap to clone.
@@ -19,7 +20,9 @@ pub struct State {
 
 impl State {
     pub fn new(env: &Env, cwd: &[u8]) -> Self {
-        Self { variables: Variables::inheriting(env), functions: Functions::default(), cwd: cwd.into() }
+        let mut variables = Variables::inheriting(env);
+        variables.share();
+        Self { variables, functions: Functions::default(), cwd: cwd.into() }
     }
 
     pub fn cwd(&self) -> &[u8] {
@@ -28,6 +31,11 @@ impl State {
 
     pub fn set_cwd(&mut self, cwd: &[u8]) {
         self.cwd = cwd.into();
+    }
+
+    /// About how much memory the variables and functions take. It walks all of them.
+    pub fn held_bytes(&self) -> usize {
+        self.variables.held_bytes() + self.functions.held_bytes()
     }
 
     /// Without those that each shell sets for itself.
@@ -47,7 +55,7 @@ impl State {
 ///
 /// It starts in the state's directory, or if that is gone, in the process's. The process's environment is exported
 /// for this call only. The state comes back however the script ends, and its background jobs may still be running.
-pub fn run(script: &[u8], state: State, mut process: Process) -> (Status, State) {
+pub fn run<'a>(script: impl Into<Source<'a>>, state: State, mut process: Process) -> (Status, State) {
     let has_entered = process.files.chdir(&state.cwd).is_ok();
     let call_env = std::mem::take(&mut process.env);
     let mut shell = Shell::new(process, b"bash", Origin::File, state.variables);
@@ -62,7 +70,9 @@ pub fn run(script: &[u8], state: State, mut process: Process) -> (Status, State)
             shell.variables.export(&Name::new(name), Where::Innermost(ScopeKind::Call), value);
         }
     }
-    let status = shell.finish(|shell| shell.run_text(script, Text::Script)).unwrap_or_else(|stop| stop.exit_status());
+    let status = shell
+        .finish(|shell| shell.run_source(script.into(), Text::Script, None))
+        .unwrap_or_else(|stop| stop.exit_status());
     if has_call_env {
         shell.variables.pop_scope();
     }

@@ -108,3 +108,13 @@ if true; then \
 s=abca; p='#a'; q='%a'; echo ${s/$p/-} ${s/$q/-} ${s/"$p"/-}; x=${u:-~:~}; echo $x
 ### with no locale, text is bytes
 unset LC_ALL; v=é; echo ${#v}; LANG=C.UTF-8; echo ${#v}; echo text > f; echo `< f`
+### slices of a long string, in any order and as it changes
+s=; for i in {1..60}; do s+="é$i€😀"; done
+for i in 200 3 201 199 0 289 290 291 100; do echo "${#s} ${s:i:3} ${s: -i:2}"; done
+s+=$'\xc3'; echo ${#s}; s+=$'\xa9'; echo ${#s} ${s: -2}; s=${s//é/ab}; echo ${#s} ${s:200:3}
+f() { local s=${s//€}; echo ${#s} ${s:200:3}; }; f; echo ${#s} ${s:200:3}; LC_ALL=C; echo ${#s} ${s:0:3}
+### a long string that is assigned itself and more
+printf -v s %300s; s="$s a"; s=$s${#s}; s="$s${s: -3}"'*'; set -- x y; s="$s$@"; s="$s$(echo "${#s}")"; echo ${#s} "${s:300}"
+declare -u s; s="$s b"; echo "${s:300}"; printf -v t %300s; f() { local t=$t; t="${t}in"; echo ${#t}; }; f; echo ${#t}
+### slices of the arguments
+set -- a b c d; echo "${@:2:2}|${@: -1}|${@:5}|${@:6}|${*:3}|${@:2:0}"; shift 3; echo "${@:1:5}"

@@ -67,3 +67,14 @@ declare -A m; for k in "it's" 'a]b' '$x' 'a\b' '"'; do [[ -v m[$k] ]]; echo -n $
 a=(x y); i=1; n=a; r='a[1]'; [[ -v a[$i] && -v "a[$i]" && -v $n && -v $r && -v $n[i] && ! -v a[i+1] ]]; echo $?
 ### a nameref that is given its own name [ignore stderr]
 add() { local -n list=$1; list+=(new); echo "${list[@]}"; }; list=(old); add list; echo "${list[@]}"
+### an array that fills, thins out and fills again
+for ((i = 0; i < 500; i++)); do a[i]=$i; done
+for ((i = 0; i < 497; i++)); do unset 'a[i]'; ((i % 100)) || echo "${#a[@]} ${a[@]:0:1} ${a[-1]}"; done
+a+=(x); a[2]=y; declare -p a
+b[3]=c; b[60]=d; b[1000]=e; b+=(f); echo "${!b[@]}: ${b[@]:4:2} ${b[@]: -2}"
+c=(1 2 3); unset 'c[2]' 'c[1]'; c+=(4); declare -p c; unset 'c[0]' 'c[1]'; c[70]=5; c[1]=6; declare -p c
+### variables changed and unset between subshells
+x=1 y=2; (unset x; y=3; (echo "${x-none} $y"; x=4); echo "${x-none}"); echo "$x $y"
+unset x; (echo "${x-none}"); x=5; { sleep 0.01; echo "job: $x $y"; } & unset y; x+=6; wait; echo "$x ${y-none}" ${!y*}
+### a name of any length
+abcdefghijklmnopqrstuv=22 abcdefghijklmnopqrstuvw=23; echo $abcdefghijklmnopqrstuv $abcdefghijklmnopqrstuvw ${!abcdef*}

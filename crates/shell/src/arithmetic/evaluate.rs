@@ -8,12 +8,15 @@ use crate::flow::{Flow, Unwind};
 use crate::options::Flag;
 use crate::shell::Shell;
 use crate::syntax::Quoting;
-use crate::syntax::ast::{Arithmetic, Part};
-use crate::text::decimal;
+use crate::syntax::ast::{self, Arithmetic, Part, Reference};
+use crate::text::{decimal, plain_number};
 use crate::variables::{Key, Place, Where};
 
 /// As in bash: how often a variable's value may in turn name a variable.
 const MOST_INDIRECTIONS: u32 = 1024;
+
+/// An expression with more holes than this expands them in the general way.
+const MOST_QUICK_HOLES: usize = 8;
 
 /// A tree with the values of its holes.
 struct Expression<'a> {
@@ -22,15 +25,50 @@ struct Expression<'a> {
 }
 
 impl Shell {
+    #[inline]
     pub(crate) fn evaluate(&mut self, arithmetic: &Arithmetic) -> Flow<i64> {
-        if let Some(tree) = arithmetic.tree.as_ref().filter(|tree| !tree.has_holes) {
-            return self.value_of(&Expression { tree, holes: &[] }, tree.root);
+        match &arithmetic.tree {
+            Some(tree) if !tree.has_holes => self.value_of(&Expression { tree, holes: &[] }, tree.root),
+            _ => self.evaluate_with_holes(arithmetic),
+        }
+    }
+
+    fn evaluate_with_holes(&mut self, arithmetic: &Arithmetic) -> Flow<i64> {
+        if let Some(tree) = &arithmetic.tree
+            && let Some(holes) = self.quick_holes(&arithmetic.parts)
+        {
+            return self.value_of(&Expression { tree, holes: &holes }, tree.root);
         }
         let expansions = self.expansions(&arithmetic.parts)?;
         let numbers: Option<Vec<i64>> = expansions.iter().map(|text| plain_number(text)).collect();
         match (&arithmetic.tree, numbers) {
             (Some(tree), Some(holes)) => self.value_of(&Expression { tree, holes: &holes }, tree.root),
             _ => self.evaluate_text(&spliced(&arithmetic.parts, expansions)),
+        }
+    }
+
+    /// The values of the expansions, if they are all numbers that can be had without any effect.
+    fn quick_holes(&mut self, parts: &[Part]) -> Option<[i64; MOST_QUICK_HOLES]> {
+        let mut holes = [0; MOST_QUICK_HOLES];
+        for (index, part) in parts.iter().filter(|part| is_expansion(part)).enumerate() {
+            *holes.get_mut(index)? = match part {
+                Part::Parameter(parameter) if matches!(parameter.operation, ast::Operation::Length) => {
+                    self.quick_length(&parameter.reference)?.try_into().ok()?
+                }
+                _ => plain_number(self.held_text(part)?)?,
+            };
+        }
+        Some(holes)
+    }
+
+    fn quick_length(&mut self, reference: &Reference) -> Option<usize> {
+        match reference {
+            Reference::Variable(name) if self.plain_text(name).is_some() => self.length(reference).ok(),
+            Reference::Elements { name, .. } => {
+                let value = &self.variables.get(name)?.value;
+                Some(value.count()).filter(|&count| value.is_array() && count > 0)
+            }
+            _ => None,
         }
     }
 
@@ -41,7 +79,7 @@ impl Shell {
     }
 
     fn expansions(&mut self, parts: &[Part]) -> Flow<Vec<Vec<u8>>> {
-        let expansions = parts.iter().filter(|part| !matches!(part, Part::Literal(_) | Part::Quoted(_)));
+        let expansions = parts.iter().filter(|part| is_expansion(part));
         expansions.map(|part| self.expand_text(std::slice::from_ref(part))).collect()
     }
 
@@ -70,19 +108,25 @@ impl Shell {
         ))
     }
 
-    #[inline]
+    #[inline(always)]
     fn value_of(&mut self, expression: &Expression, node: NodeId) -> Flow<i64> {
         match &expression.tree.nodes[node] {
             Node::Number(number) => Ok(*number),
             Node::Hole(index) => Ok(expression.holes[*index]),
             Node::Read(target) => match self.plain_integer(target) {
                 Some(number) => Ok(number),
-                None => self.target_place(target).and_then(|place| self.read_integer(&place)),
+                None => self.read_target(target),
             },
-            node => self.deeper(|shell| shell.compute(expression, node)),
+            node => self.compute_deeper(expression, node),
         }
     }
 
+    #[inline(never)]
+    fn compute_deeper(&mut self, expression: &Expression, node: &Node) -> Flow<i64> {
+        self.deeper(|shell| shell.compute(expression, node))
+    }
+
+    #[inline(always)]
     fn compute(&mut self, expression: &Expression, node: &Node) -> Flow<i64> {
         match node {
             Node::Unary(operator, operand) => self.value_of(expression, *operand).map(|value| match operator {
@@ -101,39 +145,39 @@ impl Shell {
             }
             Node::Assign(target, None, value) => {
                 let value = self.value_of(expression, *value)?;
-                let place = target.subscript.as_ref().map(|_| self.target_place(target)).transpose()?;
-                self.write_integer(target, place, value)
+                self.write_target(target, value).map(|()| value)
             }
             Node::Assign(target, Some(operation), right) => {
-                let (place, old) = self.read_for_update(target)?;
-                let value = self.apply(expression, *operation, old, *right)?;
-                self.write_integer(target, place, value)
+                self.update(target, |shell, old| shell.apply(expression, *operation, old, *right))
             }
             Node::Step { target, by, gives_old_value } => {
-                let (place, old) = self.read_for_update(target)?;
-                let new = self.write_integer(target, place, old.wrapping_add(*by))?;
-                Ok(if *gives_old_value { old } else { new })
+                let new = self.update(target, |_, old| Ok(old.wrapping_add(*by)))?;
+                Ok(if *gives_old_value { new.wrapping_sub(*by) } else { new })
             }
             Node::Number(_) | Node::Hole(_) | Node::Read(_) => unreachable!("leaves are read without nesting"),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn apply(&mut self, expression: &Expression, operation: Operation, left: i64, right: NodeId) -> Flow<i64> {
         let right = self.value_of(expression, right)?;
-        operation.operator.apply(left, right).map_err(|message| {
-            let (before, token) = expression.tree.text.split_at(operation.operand_at);
-            let mut holes = expression.holes.iter();
-            let mut fill = |text: &[u8]| -> Vec<u8> {
-                text.iter()
-                    .flat_map(|&byte| {
-                        (byte == HOLE).then(|| holes.next()).flatten().map_or(vec![byte], |&hole| decimal(hole))
-                    })
-                    .collect()
-            };
-            let (before, token) = (fill(before), fill(token));
-            self.bad_expression(&[&before[..], &token].concat(), message, &token)
-        })
+        operation.operator.apply(left, right).map_err(|message| self.bad_operation(expression, operation, message))
+    }
+
+    #[cold]
+    fn bad_operation(&self, expression: &Expression, operation: Operation, message: &str) -> Unwind {
+        let (before, token) = expression.tree.text.split_at(operation.operand_at);
+        let mut holes = expression.holes.iter();
+        let mut fill = |text: &[u8]| {
+            let mut pieces = text.split(|&byte| byte == HOLE);
+            let mut filled = pieces.next().unwrap_or_default().to_vec();
+            for (piece, &hole) in pieces.zip(&mut holes) {
+                filled.extend(decimal(hole).iter().chain(piece));
+            }
+            filled
+        };
+        let (before, token) = (fill(before), fill(token));
+        self.bad_expression(&[&before[..], &token].concat(), message, &token)
     }
 
     #[inline]
@@ -141,19 +185,41 @@ impl Shell {
         plain_number(self.plain_text(&target.name).filter(|_| target.subscript.is_none())?)
     }
 
-    /// A subscript is evaluated once, so its place comes back for the write.
-    fn read_for_update<'a>(&mut self, target: &'a Target) -> Flow<(Option<Place<'a>>, i64)> {
-        if let Some(number) = self.plain_integer(target) {
-            return Ok((None, number));
+    #[inline(never)]
+    fn read_target(&mut self, target: &Target) -> Flow<i64> {
+        let place = self.target_place(target)?;
+        self.read_integer(&place)
+    }
+
+    #[inline(never)]
+    fn write_target(&mut self, target: &Target, value: i64) -> Flow<()> {
+        if target.subscript.is_none() {
+            return self.set(&target.name, itoa::Buffer::new().format(value).as_bytes());
         }
         let place = self.target_place(target)?;
-        let number = self.read_integer(&place)?;
-        Ok((Some(place), number))
+        self.write_integer(&place, value)
+    }
+
+    /// Gives the new value. A subscript is evaluated once.
+    #[inline(never)]
+    fn update(&mut self, target: &Target, change: impl FnOnce(&mut Self, i64) -> Flow<i64>) -> Flow<i64> {
+        if let Some(old) = self.plain_integer(target) {
+            let new = change(self, old)?;
+            return self.write_target(target, new).map(|()| new);
+        }
+        let place = self.target_place(target)?;
+        let old = self.read_integer(&place)?;
+        let new = change(self, old)?;
+        self.write_integer(&place, new).map(|()| new)
     }
 
     fn read_integer(&mut self, place: &Place) -> Flow<i64> {
         match self.read_place(place) {
-            Some(text) => self.evaluate_text(&text),
+            Some(text) => {
+                let value = self.evaluate_text(&text);
+                self.buffers.give_back(text);
+                value
+            }
             None if self.options.has(Flag::NO_UNSET)
                 && !self.variables.get(&place.name).is_some_and(|variable| variable.value.is_array()) =>
             {
@@ -163,15 +229,12 @@ impl Shell {
         }
     }
 
-    fn write_integer(&mut self, target: &Target, place: Option<Place>, value: i64) -> Flow<i64> {
-        match place {
-            Some(place) => self.store(&place, decimal(value), false)?,
-            None => self.set(&target.name, itoa::Buffer::new().format(value).as_bytes())?,
-        }
-        Ok(value)
+    fn write_integer(&mut self, place: &Place, value: i64) -> Flow<()> {
+        self.store(place, self.buffers.copy(itoa::Buffer::new().format(value).as_bytes()), false)
     }
 
     fn target_place<'a>(&mut self, target: &'a Target) -> Flow<Place<'a>> {
+        self.budget.poll()?;
         let Some(subscript) = &target.subscript else { return self.place(&target.name, None) };
         let name = self.resolve_name(&target.name)?;
         let key = match &subscript.index {
@@ -198,14 +261,8 @@ impl Shell {
     }
 }
 
-/// Decimal digits that cannot overflow, with no leading zero, which would make them octal.
-#[inline]
-fn plain_number(text: &[u8]) -> Option<i64> {
-    let (sign, digits) = text.strip_prefix(b"-").map_or((1, text), |digits| (-1, digits));
-    if !matches!(digits, [b'0'] | [b'1'..=b'9', ..]) || digits.len() > 18 {
-        return None;
-    }
-    digits.iter().try_fold(0, |value, byte| byte.is_ascii_digit().then(|| value * 10 + sign * i64::from(byte - b'0')))
+fn is_expansion(part: &Part) -> bool {
+    !matches!(part, Part::Literal(_) | Part::Quoted(_))
 }
 
 /// What an expansion puts within a subscript is escaped, so that it is a key and is not expanded again.

@@ -96,6 +96,7 @@ impl<'a> Parser<'a> {
         &self.text[self.last_token..self.position]
     }
 
+    #[inline]
     fn eat(&mut self, token: &str) -> bool {
         self.rest().starts_with(token.as_bytes()) && !self.take(token.len()).is_empty()
     }
@@ -113,6 +114,7 @@ impl<'a> Parser<'a> {
     }
 
     fn nested(&mut self, rule: impl FnOnce(&mut Self) -> Parse<NodeId>) -> Parse<NodeId> {
+        self.budget.poll()?;
         self.budget.nest(|| rule(self))
     }
 
@@ -161,7 +163,9 @@ impl<'a> Parser<'a> {
 
     fn binary_operator(&mut self) -> Option<(&'static str, Binary, u8)> {
         let rest = self.rest();
-        OPERATORS.into_iter().find(|(spelling, ..)| rest.starts_with(spelling.as_bytes()))
+        let first = rest.first()?;
+        let starts = |spelling: &[u8]| spelling[0] == *first && rest.starts_with(spelling);
+        OPERATORS.iter().find(|(spelling, ..)| starts(spelling.as_bytes())).copied()
     }
 
     fn is_compound_assignment(&mut self, spelling: &str) -> bool {

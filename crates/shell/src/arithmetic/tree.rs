@@ -14,6 +14,8 @@ pub(crate) struct Tree {
 
 pub(super) type NodeId = usize;
 
+/// The tag is a plain byte, which is quicker to branch on than one folded into a field.
+#[repr(u8)]
 pub(super) enum Node {
     Number(i64),
     /// The value of the nth expansion.
@@ -99,6 +101,7 @@ impl Tree {
 }
 
 impl Binary {
+    #[inline]
     pub(super) fn apply(self, left: i64, right: i64) -> Result<i64, &'static str> {
         Ok(match self {
             Self::Divide | Self::Remainder if right == 0 => return Err("division by 0"),

@@ -46,7 +46,7 @@ pub(super) fn show(shell: &Shell, name: &[u8]) -> Flow<()> {
         if name.starts_with(b"-") { b"-- " } else { b"" },
         name,
         b"=",
-        &quoting::single(text),
+        &quoting::single(text, &shell.budget)?,
     ])
 }
 

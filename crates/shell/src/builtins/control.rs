@@ -122,7 +122,7 @@ pub(super) fn exec(shell: &mut Shell, args: Args) -> Flow<Status> {
     };
     let mut argv = options.operands.to_vec();
     argv[0] = [if options.has(b'l') { &b"-"[..] } else { b"" }, options.value(b'a').unwrap_or(name)].concat();
-    let mut process = shell.child_process();
+    let mut process = shell.child_process()?;
     if options.has(b'c') {
         process.env = Env::default();
     }

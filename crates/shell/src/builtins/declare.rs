@@ -92,6 +92,10 @@ fn run(shell: &mut Shell, options: &Options, request: Request, only_shows: bool)
 
 impl Request {
     fn new(options: &Options, scope: Where) -> Self {
+        if options.all().is_empty() && options.turned_off.is_empty() {
+            let none = Attributes::NONE;
+            return Self { add: none, remove: none, array: None, removes_array: false, scope, inherits: false };
+        }
         let gather = |is_given: &dyn Fn(u8) -> bool| {
             Attributes::LETTERS
                 .into_iter()
@@ -159,7 +163,9 @@ fn declare_one(shell: &mut Shell, text: &[u8], request: Request) -> Flow<()> {
     if let Some(value) = operand.value {
         assign(shell, &operand, scope, value, written_elements, !only_marks || request.array.is_some())?;
     }
-    shell.variables.change_attributes(name, scope, request.add, request.remove);
+    if request.add.with(request.remove) != Attributes::NONE {
+        shell.variables.change_attributes(name, scope, request.add, request.remove);
+    }
     if only_marks || (scope == Where::Visible && request.add.has(Attributes::EXPORT.with(Attributes::READONLY))) {
         shell.variables.keep_prefix_binding(name);
     }
@@ -297,7 +303,7 @@ fn assign(
         (Some(elements), None) => shell.store_array(name, scope, elements, operand.append),
         (None, subscript) => {
             let key: Option<Key> = subscript.as_ref().map(|subscript| shell.key(name, scope, subscript)).transpose()?;
-            shell.store(&Place { name: Cow::Borrowed(name), key, scope }, value.to_vec(), operand.append)
+            shell.store(&Place { name: Cow::Borrowed(name), key, scope }, shell.buffers.copy(value), operand.append)
         }
     }
 }

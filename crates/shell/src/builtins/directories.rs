@@ -38,6 +38,7 @@ impl Shell {
 
     fn change_directory(&mut self, target: &[u8], is_physical: bool) -> Flow<()> {
         let entered = self.enter(target, is_physical);
+        self.budget.check()?;
         self.cwd = entered.map_err(|errno| self.fail(format_args!("{}: {errno}", target.as_bstr())))?;
         let previous = self.variables.text(&known::PWD).unwrap_or_default().to_vec();
         self.set(&known::OLDPWD, &previous)?;
@@ -46,6 +47,11 @@ impl Shell {
 
     /// Logically, `..` undoes the last name in the path, even if that was a symlink.
     fn enter(&mut self, target: &[u8], is_physical: bool) -> fs::Result<Arc<[u8]>> {
+        /// Linux's `PATH_MAX`.
+        const LONGEST_PATH: usize = 4096;
+        if target.len() > LONGEST_PATH {
+            return Err(fs::Errno::NameTooLong);
+        }
         let files = &mut self.process.files;
         let spelled = path::join(&self.cwd, target);
         // What a `..` undoes must exist, unless it is the working directory, which may have been removed.
@@ -70,6 +76,7 @@ impl Shell {
             .text(&known::CDPATH)
             .filter(|_| !is_explicit)?
             .split_str(":")
+            .take_while(|_| self.budget.poll().is_ok())
             .map(|base| path::join(base, target));
         candidates
             .find(|candidate| self.process.files.stat(candidate).is_ok_and(|file| file.is_dir()))

@@ -21,25 +21,21 @@ pub(super) fn getopts(shell: &mut Shell, args: Args) -> Flow<Status> {
     };
     let (letters, is_silent) = letters.strip_prefix(b":").map_or((&letters[..], false), |letters| (letters, true));
     let positional = shell.positional.clone();
-    let words: Vec<&[u8]> = if given.is_empty() {
-        positional.iter().map(Vec::as_slice).collect()
-    } else {
-        given.iter().map(Vec::as_slice).collect()
-    };
+    let count = if given.is_empty() { positional.len() } else { given.len() };
+    let word =
+        |index: usize| if given.is_empty() { positional.get(index) } else { given.get(index) }.map(Vec::as_slice);
 
     let next_word =
         shell.variables.text(&known::OPTIND).and_then(parse_integer).and_then(|index| usize::try_from(index).ok());
-    let mut index = next_word.unwrap_or(1).saturating_sub(1).min(words.len());
+    let mut index = next_word.unwrap_or(1).saturating_sub(1).min(count);
     let mut offset = shell.getopts_offset;
-    let found = step(&words, letters, &mut index, &mut offset);
+    let found = step(word, letters, &mut index, &mut offset);
     shell.set(&known::OPTIND, &decimal(index + 1))?;
     shell.getopts_offset = offset;
 
     let complain = |problem: &str, letter: u8| {
         if shell.variables.text(&known::OPTERR) != Some(b"0") {
-            shell.print_error(
-                format!("{}: {problem} -- {}\n", shell.script.name.as_bstr(), [letter].as_bstr()).as_bytes(),
-            );
+            shell.say(format_args!("{}: {problem} -- {}", shell.script.name.as_bstr(), [letter].as_bstr()));
         }
         (b'?', None)
     };
@@ -61,9 +57,9 @@ pub(super) fn getopts(shell: &mut Shell, args: Args) -> Flow<Status> {
 }
 
 /// `offset` is how many letters of the word at `index` have been taken.
-fn step(words: &[&[u8]], letters: &[u8], index: &mut usize, offset: &mut usize) -> Found {
+fn step<'a>(word: impl Fn(usize) -> Option<&'a [u8]>, letters: &[u8], index: &mut usize, offset: &mut usize) -> Found {
     let taken = std::mem::take(offset);
-    let Some([b'-', cluster @ ..]) = words.get(*index) else { return Found::End };
+    let Some([b'-', cluster @ ..]) = word(*index) else { return Found::End };
     if cluster == b"-" {
         *index += 1;
         return Found::End;
@@ -77,7 +73,7 @@ fn step(words: &[&[u8]], letters: &[u8], index: &mut usize, offset: &mut usize) 
     } else {
         *offset = taken + 1;
     }
-    match (takes_value, words.get(*index)) {
+    match (takes_value, word(*index)) {
         (None, _) => Found::Unknown(*letter),
         (Some(false), _) => Found::Option(*letter, None),
         (Some(true), _) if !rest.is_empty() => Found::Option(*letter, Some(rest.to_vec())),

@@ -16,7 +16,7 @@ fn command_text(job: &Job) -> Vec<u8> {
 
 /// `%1`, `%%`, `%-`, `%name` or `%?text`.
 fn find_job(shell: &Shell, spec: &[u8]) -> Flow<Job> {
-    let mut newest_first = shell.jobs.listed().rev();
+    let mut newest_first = shell.jobs.listed().rev().take_while(|_| shell.budget.poll().is_ok());
     let found = match spec.strip_prefix(b"%").unwrap_or(spec) {
         b"" | b"%" | b"+" => newest_first.next(),
         b"-" => newest_first.take(2).last(),
@@ -97,7 +97,8 @@ pub(super) fn wait(shell: &mut Shell, args: Args) -> Flow<Status> {
     let options = shell.parse_options(args, "fnp:")?;
     let mut status = 0;
     let mut waited_for = None;
-    let targets: Vec<_> = options.operands.iter().map(|operand| child(shell, operand)).collect();
+    let find = |operand: &Vec<u8>| shell.budget.poll().map(|()| child(shell, operand));
+    let targets = options.operands.iter().map(find).collect::<Result<Vec<_>, _>>()?;
     if options.has(b'n') {
         let mut candidates =
             if targets.is_empty() { shell.jobs.children().to_vec() } else { targets.into_iter().flatten().collect() };
@@ -144,6 +145,7 @@ fn child(shell: &Shell, operand: &[u8]) -> Result<Job, Status> {
 /// The status and pid of one that has finished. A trapped signal ends the wait with no pid.
 fn wait_for_any(shell: &mut Shell, jobs: &[Job]) -> Flow<(Status, Option<u32>)> {
     loop {
+        shell.budget.poll()?;
         if let Some((status, pid)) = jobs.iter().find_map(|job| Some((job.status()?, job.pid))) {
             shell.jobs.unlist(pid);
             return Ok((status, Some(pid)));

@@ -19,7 +19,7 @@ fn scriptable(shell: &Shell) -> impl Iterator<Item = (&Name, &Variable)> {
 }
 
 fn show(shell: &Shell, name: &Name, variable: &Variable) -> Flow<()> {
-    shell.print_line(&[&quoting::declaration(name, &shell.settled(variable))])
+    shell.print_line(&[&quoting::declaration(name, &shell.settled(variable), &shell.budget)?])
 }
 
 /// The named variables, or else all that `request` selects. Without `as_declarations`, in the manner of `set`.
@@ -51,8 +51,8 @@ pub(super) fn locals(shell: &Shell, scope: Where) -> Flow<Status> {
 pub(super) fn assignments(shell: &Shell) -> Flow<Status> {
     for (name, variable) in scriptable(shell).filter(|(_, variable)| !variable.has(Attributes::DECLARED_ONLY)) {
         let value = match &variable.value {
-            Value::Scalar(text) => Some(quoting::listed(text)),
-            other => quoting::declared_value(other),
+            Value::Scalar(text) => Some(quoting::listed(text, &shell.budget)?),
+            other => quoting::declared_value(other, &shell.budget)?,
         };
         value.into_iter().try_for_each(|value| shell.print_line(&[name.as_bytes(), b"=", &value]))?;
     }
@@ -100,6 +100,7 @@ pub(super) fn compgen(shell: &mut Shell, args: Args) -> Flow<Status> {
     let start = options.operands.first().map_or(&[][..], |word| word);
     let mut has_found = false;
     for &(letter, value) in options.all() {
+        shell.budget.poll()?;
         for name in
             candidates(shell, letter, value, start)?.iter().filter(|name| letter == b'G' || name.starts_with(start))
         {
@@ -142,7 +143,8 @@ fn candidates(shell: &mut Shell, letter: u8, value: &[u8], start: &[u8]) -> Flow
             .collect(),
         (b'W', _) => {
             let parts = shell.parse_whole(value, |parser| parser.whole_text(Quoting::None))?.ok_or(Unwind::Failed)?;
-            shell.expand_text(&parts)?.fields().map(<[u8]>::to_vec).collect()
+            let text = shell.expand_text(&parts)?;
+            text.fields().map(|word| shell.budget.poll().map(|()| word.to_vec())).collect::<Result<_, _>>()?
         }
         (b'G', _) => shell.matching_paths(value)?,
         (b'A', _) => return Err(shell.misused(format_args!("{}: invalid action name", value.as_bstr()))),

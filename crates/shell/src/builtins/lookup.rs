@@ -108,6 +108,7 @@ pub(super) fn command(shell: &mut Shell, args: Args) -> Flow<Status> {
     let search_path = if options.has(b'p') { DEFAULT_PATH.into() } else { shell.search_path().to_vec() };
     let Some(first) = options.operands.first() else { return Ok(0) };
     let Some(style) = options.last_of(b"vV") else {
+        shell.budget.poll()?;
         let mut argv = options.operands.to_vec();
         if options.has(b'p') && super::find(first).is_none() {
             let Some(file) = shell.process.locate(first, &search_path) else {
@@ -137,6 +138,7 @@ pub(super) fn command(shell: &mut Shell, args: Args) -> Flow<Status> {
 pub(super) fn builtin(shell: &mut Shell, args: Args) -> Flow<Status> {
     let argv = shell.parse_options(args, "")?.operands;
     let Some((name, args)) = argv.split_first() else { return Ok(0) };
+    shell.budget.poll()?;
     shell.process.system.guard.check(argv, &shell.process.files)?;
     shell.deeper(|shell| shell.run_builtin_named(name, args))
 }

@@ -43,7 +43,10 @@ pub(super) fn mapfile(shell: &mut Shell, args: Args) -> Flow<Status> {
         let line = line[..memchr::memchr(0, line).unwrap_or(line.len())].to_vec();
         let index = (origin.unwrap_or(0) as i64).saturating_add(count as i64);
         if let Some(callback) = options.value(b'C').filter(|_| (count + 1).is_multiple_of(quantum)) {
-            shell.run_text(&bstr::join(" ", [callback, &decimal(index), &quoting::single(&line)]), Text::Eval)?;
+            shell.run_text(
+                &bstr::join(" ", [callback, &decimal(index), &quoting::single(&line, &shell.budget)?]),
+                Text::Eval,
+            )?;
         }
         shell.store(
             &Place { name: Cow::Borrowed(&name), key: Some(Key::Index(index)), scope: Where::Visible },

@@ -49,6 +49,7 @@ impl Shell {
             }
             let mut cluster = cluster;
             while let Some(&letter) = cluster.split_off_first() {
+                self.budget.poll()?;
                 let wrong = |problem| self.wrong_usage(format_args!("{}: {problem}", [*sign, letter].as_bstr()));
                 let position = letters
                     .iter()

@@ -13,6 +13,10 @@ use crate::flow::{Flow, Unwind};
 use crate::options::Flag;
 use crate::quoting;
 use crate::shell::Shell;
+use crate::text::plain_number;
+
+/// `printf` writes what it has once that is this much, and so needs no memory for the whole of its output.
+const FLUSH_BYTES: usize = 32 << 10;
 
 pub(super) fn echo(shell: &mut Shell, mut args: Args) -> Flow<Status> {
     let (mut ends_line, mut decodes) = (true, shell.options.has(Flag::XPG_ECHO));
@@ -24,7 +28,7 @@ pub(super) fn echo(shell: &mut Shell, mut args: Args) -> Flow<Status> {
         decodes = letters.iter().rfind(|&&letter| letter != b'n').map_or(decodes, |&letter| letter == b'e');
         args = &args[1..];
     }
-    let mut line = Vec::new();
+    let mut line = shell.buffers.take();
     shell.budget.grow(&mut line, args.iter().map(|word| word.len() + 1).sum())?;
     for (index, word) in args.iter().enumerate() {
         line.extend((index > 0).then_some(b' '));
@@ -35,23 +39,33 @@ pub(super) fn echo(shell: &mut Shell, mut args: Args) -> Flow<Status> {
         }
     }
     line.extend(ends_line.then_some(b'\n'));
-    shell.print(&line).map(|()| 0)
+    shell.print(&line)?;
+    shell.buffers.give_back(line);
+    Ok(0)
 }
 
 pub(super) fn printf(shell: &mut Shell, args: Args) -> Flow<Status> {
     let options = shell.parse_options(args, "v:")?;
     let Some((format, args)) = options.operands.split_first() else { return Err(shell.show_usage()) };
     let place = options.value(b'v').map(|name| shell.place_named(name).map_err(|_| Unwind::Misused)).transpose()?;
-    let mut printer = Printer { shell, args, out: Vec::new(), status: 0 };
+    let mut printer = Printer { shell, args, out: shell.buffers.take(), status: 0 };
     // The format is used again for as long as it takes arguments and some are left.
-    while printer.pass(format)?.is_continue() && !printer.args.is_empty() && printer.args.len() < args.len() {}
+    while printer.pass(format)?.is_continue() && !printer.args.is_empty() && printer.args.len() < args.len() {
+        if place.is_none() && printer.out.len() >= FLUSH_BYTES {
+            shell.print(&printer.out)?;
+            printer.out.clear();
+        }
+    }
     let Printer { mut out, status, .. } = printer;
     match place {
         Some(place) => {
             out.truncate(memchr::memchr(0, &out).unwrap_or(out.len()));
             shell.store(&place, out, false)?;
         }
-        None => shell.print(&out)?,
+        None => {
+            shell.print(&out)?;
+            shell.buffers.give_back(out);
+        }
     }
     Ok(status)
 }
@@ -65,8 +79,8 @@ struct Printer<'a> {
 
 impl<'a> Printer<'a> {
     fn pass(&mut self, mut format: &[u8]) -> Flow<ControlFlow<()>> {
-        self.shell.budget.poll()?;
         while let Some(&byte) = format.split_off_first() {
+            self.shell.budget.poll()?;
             match byte {
                 b'\\' => {
                     format = &format
@@ -129,20 +143,21 @@ impl<'a> Printer<'a> {
 
     fn write_text(&mut self, mut spec: Spec, conversion: u8) -> Flow<ControlFlow<()>> {
         let text = self.text();
-        self.shell
-            .budget
-            .grow(&mut self.out, if b"qQ".contains(&conversion) { quoting::longest(text) } else { text.len() })?;
+        let budget = &self.shell.budget;
         let mut converted = Vec::new();
         let mut is_cut = false;
         match conversion {
             b'b' => is_cut = escape::decode(text, Escapes::Argument, &mut converted),
-            b'q' => converted = quoting::backslashed(text),
+            b'q' => converted = quoting::backslashed(text, budget)?,
             b'Q' => {
-                converted = quoting::backslashed(&text[..spec.precision.take().unwrap_or(usize::MAX).min(text.len())])
+                let length = spec.precision.take().unwrap_or(usize::MAX).min(text.len());
+                converted = quoting::backslashed(&text[..length], budget)?;
             }
             _ => {}
         }
-        spec.write_bytes(&mut self.out, if conversion == b's' { text } else { &converted });
+        let text = if conversion == b's' { text } else { &converted };
+        budget.grow(&mut self.out, text.len())?;
+        spec.write_bytes(&mut self.out, text);
         Ok(if is_cut { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
     }
 
@@ -181,8 +196,8 @@ impl<'a> Printer<'a> {
     /// As `strtol` reads it. What is wrong is reported, and as much as could be read is used.
     fn integer(&mut self, least: i128, most: i128) -> i128 {
         let text = self.text();
-        if let Some(code) = self.character_code(text) {
-            return code.into();
+        if let Some(value) = plain_number(text).or_else(|| self.character_code(text).map(i64::from)) {
+            return value.into();
         }
         let (sign, unsigned) = match text.trim_ascii_start() {
             [b'-', rest @ ..] => (-1, rest),

@@ -1,7 +1,7 @@
 use std::time::{Duration, Instant};
 
 use bstr::ByteSlice;
-use tenantbox_command::{Status, Stream};
+use tenantbox_command::{Budget, Status, Stream};
 
 use super::Args;
 use super::options::Options;
@@ -23,7 +23,6 @@ struct Extent {
     until: Option<Instant>,
 }
 
-#[derive(Default)]
 struct Line {
     text: Vec<u8>,
     /// Where a backslash kept a byte from being a separator, in order.
@@ -63,7 +62,8 @@ pub(super) fn read(shell: &mut Shell, args: Args) -> Flow<Status> {
 
     if let Some(array) = options.value(b'a') {
         let name = Name::parse(array).ok_or_else(|| shell.invalid_identifier(array))?;
-        let fields = if is_exact { vec![&line.text[..]] } else { line.split(&shell.ifs(), usize::MAX) };
+        let fields = if is_exact { vec![&line.text[..]] } else { line.split(&shell.ifs(), usize::MAX, &shell.budget)? };
+        shell.budget.reserve(fields.len() * size_of::<Element>() + line.text.len())?;
         let name = shell.resolve_name(&name)?;
         shell.store_array(
             &name,
@@ -74,8 +74,13 @@ pub(super) fn read(shell: &mut Shell, args: Args) -> Flow<Status> {
     } else if options.operands.is_empty() {
         shell.set(&known::REPLY, &line.text)?;
     } else {
-        let fields = if is_exact { vec![&line.text[..]] } else { line.split(&shell.ifs(), options.operands.len()) };
+        let fields = if is_exact {
+            vec![&line.text[..]]
+        } else {
+            line.split(&shell.ifs(), options.operands.len(), &shell.budget)?
+        };
         for (index, target) in options.operands.iter().enumerate() {
+            shell.budget.poll()?;
             let field = fields.get(index).copied().unwrap_or_default();
             match Name::parse(target) {
                 Some(name) => shell.set(&name, field)?,
@@ -83,6 +88,7 @@ pub(super) fn read(shell: &mut Shell, args: Args) -> Flow<Status> {
             }
         }
     }
+    shell.buffers.give_back(line.text);
     Ok(line.status)
 }
 
@@ -110,7 +116,8 @@ pub(super) fn count(shell: &Shell, options: &Options, letter: u8, what: &str) ->
 /// Takes whole chunks and gives back what it does not use, so the next command reads on from the right place.
 fn read_line(shell: &Shell, input: &Stream, extent: &Extent) -> Flow<Line> {
     let failed = |error: tenantbox_command::Error| shell.unwind_for(error.about("read error: 0"));
-    let mut scanner = Scanner { line: Line::default(), extent, characters: 0, continuations: 0, is_escaped: false };
+    let line = Line { text: shell.buffers.take(), escaped: Vec::new(), status: 0 };
+    let mut scanner = Scanner { line, extent, characters: 0, continuations: 0, is_escaped: false };
     while !scanner.is_full() {
         shell.budget.poll()?;
         if let Some(until) = extent.until
@@ -146,16 +153,23 @@ impl Scanner<'_> {
 
     /// Says how much of `chunk` it used, if the line ended within it.
     fn scan(&mut self, chunk: &[u8], shell: &Shell) -> Flow<Option<usize>> {
-        let end = self.extent.delimiter.and_then(|delimiter| memchr::memchr(delimiter, chunk));
-        let piece = &chunk[..end.unwrap_or(chunk.len())];
-        let is_plain = || memchr::memchr2(0, if self.extent.is_raw { 0 } else { b'\\' }, piece).is_none();
-        if self.extent.characters.is_none() && !self.is_escaped && is_plain() {
-            shell.budget.grow(&mut self.line.text, piece.len())?;
-            self.line.text.extend_from_slice(piece);
-            return Ok(end.map(|end| end + 1));
+        if self.extent.characters.is_none() && !self.is_escaped {
+            let end = self.extent.delimiter.and_then(|delimiter| memchr::memchr(delimiter, chunk));
+            let piece = &chunk[..end.unwrap_or(chunk.len())];
+            if memchr::memchr2(0, if self.extent.is_raw { 0 } else { b'\\' }, piece).is_none() {
+                shell.budget.grow(&mut self.line.text, piece.len())?;
+                self.line.text.extend_from_slice(piece);
+                return Ok(end.map(|end| end + 1));
+            }
         }
         let is_utf8 = shell.is_utf8();
-        Ok(chunk.iter().position(|&byte| self.take(byte, is_utf8)).map(|last| last + 1))
+        for (index, &byte) in chunk.iter().enumerate() {
+            shell.budget.poll()?;
+            if self.take(byte, is_utf8) {
+                return Ok(Some(index + 1));
+            }
+        }
+        Ok(None)
     }
 
     /// Says whether the line is now complete.
@@ -182,7 +196,7 @@ impl Scanner<'_> {
 
 impl Line {
     /// At most `most` fields. The last takes all that is left, less the separators that only end it.
-    fn split(&self, ifs: &Ifs, most: usize) -> Vec<&[u8]> {
+    fn split(&self, ifs: &Ifs, most: usize, budget: &Budget) -> Flow<Vec<&[u8]>> {
         let text = &self.text[..];
         let separator_at =
             |index: usize| ifs.at(&text[index..]).filter(|_| self.escaped.binary_search(&index).is_err());
@@ -192,6 +206,8 @@ impl Line {
         let mut fields = Vec::with_capacity(most.min(8));
         let mut start = skip_blanks(0);
         while start < text.len() {
+            budget.poll()?;
+            budget.grow(&mut fields, 1)?;
             let end = (start..text.len()).find(|&index| separator_at(index).is_some()).unwrap_or(text.len());
             let mut next = skip_blanks(end);
             if let Some((Separator::Other, length)) = separator_at(next) {
@@ -206,6 +222,6 @@ impl Line {
             fields.push(&text[start..end]);
             start = next;
         }
-        fields
+        Ok(fields)
     }
 }

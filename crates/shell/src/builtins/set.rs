@@ -58,6 +58,7 @@ impl Shell {
                 break;
             }
             for &letter in letters {
+                self.budget.poll()?;
                 match Flag::for_letter(letter) {
                     Some(flag) => self.set_option(flag, is_on)?,
                     None if letter == b'o' || (letter == b'O' && startup.contains(&letter)) => {

@@ -80,6 +80,7 @@ fn all_of(shell: &mut Shell, args: &mut Args) -> Flow<bool> {
 }
 
 fn term(shell: &mut Shell, args: &mut Args) -> Flow<bool> {
+    shell.budget.poll()?;
     if eat(args, "!") {
         return shell.deeper(|shell| term(shell, args)).map(|holds| !holds);
     }

@@ -30,7 +30,12 @@ pub(super) fn trap(shell: &mut Shell, args: Args) -> Flow<Status> {
 
 fn show(shell: &Shell, is_wanted: impl Fn(u8) -> bool) -> Flow<()> {
     shell.traps.listed().filter(|(condition, _)| is_wanted(*condition)).try_for_each(|(condition, command)| {
-        shell.print_line(&[b"trap -- ", &quoting::single(command), b" ", condition_name(condition).as_bytes()])
+        shell.print_line(&[
+            b"trap -- ",
+            &quoting::single(command, &shell.budget)?,
+            b" ",
+            condition_name(condition).as_bytes(),
+        ])
     })
 }
 

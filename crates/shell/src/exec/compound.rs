@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 
 use tenantbox_command::Status;
+use tenantbox_pattern::GlobOptions;
 
 use super::traps::DEBUG;
 use crate::flow::{Flow, Unwind};
@@ -72,7 +73,13 @@ impl Shell {
         self.loop_depth += 1;
         let mut status = 0;
         let outcome = loop {
-            let round = advance(self).and_then(|goes_on| goes_on.then(|| self.run_list(body)).transpose());
+            // After `set -n` the body runs no command, which would poll.
+            let round = self
+                .budget
+                .poll()
+                .map_err(Unwind::from)
+                .and_then(|()| advance(self))
+                .and_then(|goes_on| goes_on.then(|| self.run_list(body)).transpose());
             match after_round(round, &mut status) {
                 ControlFlow::Continue(()) => {}
                 ControlFlow::Break(outcome) => break outcome,
@@ -143,22 +150,24 @@ impl Shell {
         let subject = self.expand_text(&subject.parts)?;
         let mut status = 0;
         let mut falls_through = false;
+        let mut options = self.glob_options(Some(Flag::NO_CASE_MATCH));
         for arm in arms {
-            if falls_through || self.arm_matches(arm, &subject)? {
+            if falls_through || self.arm_matches(arm, &subject, options)? {
                 status = self.run_list(&arm.body)?;
                 falls_through = arm.ending == ArmEnding::FallThrough;
                 if arm.ending == ArmEnding::Stop {
                     break;
                 }
+                options = self.glob_options(Some(Flag::NO_CASE_MATCH));
             }
         }
+        self.buffers.give_back(subject);
         Ok(status)
     }
 
-    fn arm_matches(&mut self, arm: &CaseArm, subject: &[u8]) -> Flow<bool> {
-        let options = self.glob_options(Some(Flag::NO_CASE_MATCH));
+    fn arm_matches(&mut self, arm: &CaseArm, subject: &[u8], options: GlobOptions) -> Flow<bool> {
         for (pattern, _) in &arm.patterns {
-            if self.compile(pattern, options)?.matches(subject, &self.budget)? {
+            if self.fits_pattern(subject, pattern, options)? {
                 return Ok(true);
             }
         }
@@ -172,6 +181,7 @@ impl Shell {
         let (mut shows_menu, mut has_input) = (true, true);
         let status = self.run_loop(&iteration.body, |shell| {
             while !items.is_empty() {
+                shell.budget.poll()?;
                 shell.print_error(if shows_menu { &menu } else { b"" });
                 shell.print_error(shell.variables.text(&known::PS3).unwrap_or(b"#? "));
                 has_input = shell.run_builtin_named(b"read", &[])? == 0;

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use tenantbox_command::Status;
-use tenantbox_pattern::{Captures, GlobOptions, Regex, RegexOptions, Syntax};
+use tenantbox_pattern::{Captures, Glob, GlobOptions, Regex, RegexOptions, Syntax};
 
 use crate::flow::{Flow, Unwind};
 use crate::name::known;
@@ -14,7 +14,7 @@ use crate::syntax::ast::Condition;
 use crate::variables::Value;
 
 /// A loop seldom tries more regexes than this on each line.
-const MOST_CACHED_REGEXES: usize = 8;
+const MOST_CACHED_REGEXES: usize = 32;
 
 /// The regexes last compiled, shared with subshells.
 #[derive(Clone, Default)]
@@ -23,16 +23,16 @@ pub(crate) struct RegexCache(Rc<std::cell::RefCell<Vec<CachedRegex>>>);
 type CachedRegex = (Vec<u8>, RegexOptions, Rc<Regex>);
 
 impl RegexCache {
-    fn compile(&self, pattern: Vec<u8>, options: RegexOptions) -> Option<Rc<Regex>> {
+    fn compile(&self, pattern: &[u8], options: RegexOptions) -> Option<Rc<Regex>> {
         let mut cache = self.0.borrow_mut();
         if let Some((.., regex)) =
-            cache.iter().find(|(known, known_options, _)| *known == pattern && *known_options == options)
+            cache.iter().find(|(known, known_options, _)| known == pattern && *known_options == options)
         {
             return Some(regex.clone());
         }
-        let regex = Rc::new(Regex::new(&pattern, options).ok()?);
+        let regex = Rc::new(Regex::new(pattern, options).ok()?);
         cache.truncate(MOST_CACHED_REGEXES - 1);
-        cache.insert(0, (pattern, options, regex.clone()));
+        cache.insert(0, (pattern.to_vec(), options, regex.clone()));
         Some(regex)
     }
 }
@@ -56,37 +56,43 @@ impl Shell {
                 let expand = if *letter == b'v' { Self::expand_around_subscripts } else { Self::expand_text };
                 let operand = expand(self, &operand.parts)?;
                 self.trace_test(is_negated, &[&[b'-', *letter], &operand])?;
-                self.test_unary(*letter, &operand)
+                self.test_unary(*letter, &operand).inspect(|_| self.buffers.give_back(operand))
             }
             Condition::Binary(left, operator, right) => {
                 let (left, right) = (self.expand_text(&left.parts)?, self.expand_text(&right.parts)?);
                 self.trace_test(is_negated, &[&left, operator, &right])?;
-                let Some(accepts) = integer_comparison(operator) else {
-                    return Ok(self.test_binary(&left, operator, &right));
-                };
-                let compare = |shell: &mut Self| {
-                    Ok(Status::from(!accepts(shell.evaluate_text(&left)?.cmp(&shell.evaluate_text(&right)?))))
-                };
-                self.as_builtin("[[", compare).map(|status| status == 0)
+                let holds = self.compare(&left, operator, &right);
+                self.buffers.give_back_all([left, right]);
+                holds
             }
             Condition::Glob { subject, operator, pattern, .. } => {
                 let subject = self.expand_text(&subject.parts)?;
                 let options = GlobOptions { extended: true, ..self.glob_options(Some(Flag::NO_CASE_MATCH)) };
-                let glob = if self.options.has(Flag::XTRACE) {
+                let fits = if self.options.has(Flag::XTRACE) {
                     let text = self.expand_glob(&pattern.parts)?;
                     self.trace_test(is_negated, &[&subject, operator, &text])?;
-                    std::borrow::Cow::Owned(tenantbox_pattern::Glob::new(&text, options))
+                    Glob::new(&text, options).matches(&subject, &self.budget)?
                 } else {
-                    self.compile(pattern, options)?
+                    self.fits_pattern(&subject, pattern, options)?
                 };
-                Ok(glob.matches(&subject, &self.budget)? != (operator == b"!="))
+                self.buffers.give_back(subject);
+                Ok(fits != (operator == b"!="))
             }
             Condition::Regex(subject, pattern) => {
                 let (subject, pattern) = (self.expand_text(&subject.parts)?, self.expand_regex(&pattern.parts)?);
                 self.trace_test(is_negated, &[&subject, b"=~", &pattern])?;
-                self.match_regex(&subject, pattern)
+                let is_match = self.match_regex(&subject, &pattern);
+                self.buffers.give_back_all([subject, pattern]);
+                is_match
             }
         }
+    }
+
+    fn compare(&mut self, left: &[u8], operator: &[u8], right: &[u8]) -> Flow<bool> {
+        let Some(accepts) = integer_comparison(operator) else { return Ok(self.test_binary(left, operator, right)) };
+        let compare =
+            |shell: &mut Self| Ok(Status::from(!accepts(shell.evaluate_text(left)?.cmp(&shell.evaluate_text(right)?))));
+        self.as_builtin("[[", compare).map(|status| status == 0)
     }
 
     fn any_is(&mut self, wanted: bool, operands: &[Condition]) -> Flow<bool> {
@@ -105,16 +111,17 @@ impl Shell {
         })
     }
 
-    fn match_regex(&mut self, subject: &[u8], pattern: Vec<u8>) -> Flow<bool> {
+    fn match_regex(&mut self, subject: &[u8], pattern: &[u8]) -> Flow<bool> {
         let ignore_case = self.options.has(Flag::NO_CASE_MATCH);
         let options =
             RegexOptions { syntax: Syntax::Extended, ignore_case, utf8: self.is_utf8(), ..RegexOptions::default() };
         let regex = self.regexes.compile(pattern, options).ok_or(Unwind::Misused)?;
         let mut captures = Captures::default();
         let is_match = regex.captures_at(subject, 0, &mut captures, &self.budget)?;
-        let group = |index| captures.get(index).map(|range| subject[range].to_vec()).unwrap_or_default();
-        let groups = (0..=regex.group_count()).filter(|_| is_match).map(group);
-        self.variables.force(&known::BASH_REMATCH, Value::list(groups));
+        let groups = (0..regex.group_count() + 1).take_while(|_| is_match);
+        let groups = groups.map(|index| &subject[captures.get(index).unwrap_or_default()]);
+        self.budget.reserve(groups.clone().map(<[u8]>::len).sum())?;
+        self.variables.force(&known::BASH_REMATCH, Value::list(groups.map(<[u8]>::to_vec)));
         Ok(is_match)
     }
 }

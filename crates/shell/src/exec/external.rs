@@ -9,6 +9,7 @@ use tenantbox_command::{Errno, Process, Status};
 use crate::flow::Flow;
 use crate::name::{Name, known};
 use crate::options::Flag;
+use crate::quoting;
 use crate::shell::Shell;
 use crate::variables::Attributes;
 
@@ -56,9 +57,9 @@ impl Shell {
     }
 
     /// The process that a program started now would be.
-    pub(crate) fn child_process(&mut self) -> Process {
+    pub(crate) fn child_process(&mut self) -> Flow<Process> {
         let mut env = self.variables.exported().clone();
-        self.functions.export_to(&mut env);
+        self.functions.export_to(&mut env, &self.budget)?;
         static OPTION_LISTS: [Name; 2] = [Name::fixed("SHELLOPTS"), Name::fixed("BASHOPTS")];
         for name in
             OPTION_LISTS.iter().filter(|name| self.variables.get(name).is_some_and(|list| list.has(Attributes::EXPORT)))
@@ -68,13 +69,13 @@ impl Shell {
                 self.variable(name).and_then(|list| list.value.as_scalar().map(<[u8]>::to_vec)).unwrap_or_default(),
             );
         }
-        Process { env, ..self.process.clone() }
+        Ok(Process { env, ..self.process.clone() })
     }
 
     pub(super) fn run_external(&mut self, argv: Vec<Vec<u8>>) -> Flow<Status> {
         match self.find_program(&argv[0]) {
             Some(file) => {
-                let process = self.child_process();
+                let process = self.child_process()?;
                 self.run_program(&process, &file, argv)
             }
             None => self.not_found(argv),
@@ -107,7 +108,9 @@ impl Shell {
             return Ok(child.run_to_exit(|shell| shell.call(handler, argv))?);
         }
         let name = &argv[0];
-        let shown = if name.iter().any(u8::is_ascii_control) { crate::quoting::reusable(name) } else { name.clone() };
+        let quoted =
+            name.iter().any(u8::is_ascii_control).then(|| quoting::reusable(name, &self.budget)).transpose()?;
+        let shown = quoted.as_ref().unwrap_or(name);
         let cause = if self.search_path().is_empty() { "No such file or directory" } else { "command not found" };
         self.report(format_args!("{}: {cause}", shown.as_bstr()));
         if WELL_KNOWN_PROGRAMS.iter().any(|known| known.as_bytes() == name)

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use bstr::ByteSlice;
 use hashbrown::HashMap;
-use tenantbox_command::{Env, Status};
+use tenantbox_command::{Budget, Env, Status};
 
 use super::Text;
 use super::traps::{DEBUG, ERR, RETURN};
@@ -52,11 +52,17 @@ impl Functions {
         names
     }
 
-    pub(super) fn export_to(&self, env: &mut Env) {
+    pub(crate) fn held_bytes(&self) -> usize {
+        self.0.allocation_size() + self.0.values().map(|definition| definition.function.held_bytes).sum::<usize>()
+    }
+
+    pub(super) fn export_to(&self, env: &mut Env, budget: &Budget) -> Flow<()> {
         for (name, definition) in self.0.iter().filter(|(_, definition)| definition.attributes.has(Attributes::EXPORT))
         {
+            budget.poll()?;
             env.set([b"BASH_FUNC_", &name[..], b"%%"].concat(), print::function_body(&definition.function));
         }
+        Ok(())
     }
 }
 
@@ -156,7 +162,7 @@ impl Shell {
     pub(super) fn call(&mut self, definition: Definition, argv: Vec<Vec<u8>>) -> Flow<Status> {
         let Definition { function, source, attributes } = definition;
         let mut arguments = std::collections::VecDeque::from(argv);
-        arguments.pop_front();
+        self.buffers.give_back_all(arguments.pop_front());
         let frame = Frame { kind: FrameKind::Function(function.clone()), source, caller_line: self.line };
         let hidden_traps: &[u8] = if attributes.has(Attributes::TRACE) { &[ERR] } else { &[DEBUG, ERR, RETURN] };
 
@@ -171,7 +177,9 @@ impl Shell {
         if let Some(options) = self.variables.pop_scope() {
             self.options.restore_set_options(options);
         }
-        (self.positional, self.loop_depth) = (positional, loop_depth);
+        let arguments = Rc::into_inner(std::mem::replace(&mut self.positional, positional));
+        self.buffers.give_back_all(arguments.unwrap_or_default());
+        self.loop_depth = loop_depth;
         outcome
     }
 

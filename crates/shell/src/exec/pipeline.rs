@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use tenantbox_command::budget::Task;
-use tenantbox_command::{Status, Stream};
+use tenantbox_command::{Budget, Status, Stream};
 
 use crate::flow::Flow;
 use crate::name::known;
@@ -31,6 +31,7 @@ impl Shell {
         let Some((last, earlier)) = stages.split_last() else { return Ok(0) };
         let mut input = None;
         for stage in earlier {
+            self.budget.poll()?;
             let (reader, writer) = Stream::pipe(&self.budget);
             let mut child = self.fork_stage(stage, input.replace(reader))?;
             child.process.descriptors.set(1, Some(writer));
@@ -69,16 +70,17 @@ impl Shell {
             Timing::Bash => self.variables.text(&known::TIMEFORMAT).unwrap_or(b"\nreal\t%3lR\nuser\t%3lU\nsys\t%3lS"),
         };
         if !format.is_empty() {
-            self.print_error(&time_report(format, started.elapsed()));
+            self.print_error(&time_report(format, started.elapsed(), &self.budget)?);
         }
         outcome
     }
 }
 
 /// Processor time is not measured, and shows as zero.
-fn time_report(mut format: &[u8], real: Duration) -> Vec<u8> {
+fn time_report(mut format: &[u8], real: Duration, budget: &Budget) -> Flow<Vec<u8>> {
     let mut report = Vec::new();
     while let Some(byte) = format.split_off_first() {
+        budget.poll()?;
         if *byte != b'%' {
             report.push(*byte);
             continue;
@@ -106,5 +108,5 @@ fn time_report(mut format: &[u8], real: Duration) -> Vec<u8> {
         );
     }
     report.push(b'\n');
-    report
+    Ok(report)
 }

@@ -73,6 +73,7 @@ impl Shell {
     }
 
     fn apply_redirect(&mut self, redirect: &Redirect, undo: &mut Undo) -> Flow<()> {
+        self.budget.poll()?;
         let (default, stream) = match self.action(redirect)? {
             Action::Point(default, stream) => (default, stream),
             Action::Move { default, from, stream } => {

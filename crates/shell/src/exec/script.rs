@@ -7,6 +7,7 @@ use super::traps::EXIT;
 use crate::flow::{Flow, Unwind};
 use crate::options::Flag;
 use crate::shell::{Origin, Shell};
+use crate::source::Source;
 use crate::syntax::{Dialect, ParseError, Parser};
 
 /// Where some text came from.
@@ -50,35 +51,47 @@ impl Shell {
 
     /// Parses and runs a line at a time. A syntax error ends it with status 2.
     pub(crate) fn run_text(&mut self, text: &[u8], kind: Text) -> Flow<Status> {
-        self.run_shared_text(text, kind, None)
+        self.run_source(text.into(), kind, None)
     }
 
     /// Runs a script that came on standard input, where its commands can read the lines that follow them.
     pub(crate) fn run_stdin(&mut self, text: Bytes) -> Flow<Status> {
         let stdin = Stream::from_bytes(Bytes::new());
         self.process.descriptors.set(0, Some(stdin.clone()));
-        self.run_shared_text(&text, Text::Script, Some((&stdin, &text)))
+        self.run_source(Source::from(&text), Text::Script, Some((&stdin, &text)))
     }
 
-    fn run_shared_text(&mut self, text: &[u8], kind: Text, shared: Option<(&Stream, &Bytes)>) -> Flow<Status> {
+    pub(crate) fn run_source(
+        &mut self,
+        mut source: Source,
+        kind: Text,
+        shared: Option<(&Stream, &Bytes)>,
+    ) -> Flow<Status> {
+        let text = source.text();
         self.budget.reserve(text.len())?;
         let (line, builtin_name) = (self.line, self.builtin_name.take());
         let first_line = if matches!(kind, Text::Script | Text::Sourced) { 1 } else { line };
         let mut parser = Parser::new(text, first_line, Dialect::default(), &self.budget);
-        let outcome = self.deeper(|shell| shell.run_lines(&mut parser, kind, shared));
+        let outcome = self.deeper(|shell| shell.run_lines(&mut parser, &mut source, kind, shared));
         (self.line, self.builtin_name) = (line, builtin_name);
         outcome
     }
 
-    fn run_lines(&mut self, parser: &mut Parser, kind: Text, shared: Option<(&Stream, &Bytes)>) -> Flow<Status> {
+    fn run_lines(
+        &mut self,
+        parser: &mut Parser,
+        source: &mut Source,
+        kind: Text,
+        shared: Option<(&Stream, &Bytes)>,
+    ) -> Flow<Status> {
         let mut status = 0;
         loop {
             let start = parser.position();
             parser.set_dialect(self.dialect());
-            let parsed = parser.next_line();
+            let parsed = source.take_line(parser).map_or_else(|| parser.next_line(), |list| Ok(Some(list)));
             if self.options.has(Flag::VERBOSE) && kind != Text::Substitution && parser.position() > start {
-                let source = parser.source_since(start);
-                self.print_error(&[source.strip_suffix(b"\n").unwrap_or(&source), b"\n"].concat());
+                let line = parser.since(start);
+                self.print_error(&[line.strip_suffix(b"\n").unwrap_or(line), b"\n"].concat());
             }
             for (line, warning) in std::mem::take(&mut parser.warnings) {
                 self.line = line;
@@ -113,7 +126,7 @@ impl Shell {
             Text::Trap => "trap: ",
             Text::Substitution => "command substitution: ",
         };
-        self.print_error(format!("{}: {within}line {line}: {message}\n", self.source_name().as_bstr()).as_bytes());
+        self.say(format_args!("{}: {within}line {line}: {message}", self.source_name().as_bstr()));
     }
 
     /// The outer error is a stop, and the inner one is the file's.

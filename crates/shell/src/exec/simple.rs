@@ -6,26 +6,30 @@ use bstr::ByteSlice;
 use tenantbox_command::{Status, Stream};
 
 use crate::flow::{Flow, Unwind};
+use crate::name::Name;
 use crate::options::Flag;
 use crate::shell::Shell;
-use crate::syntax::ast::{AssignedValue, Assignment, Redirect, Role, Simple, Word};
+use crate::syntax::ast::{AssignedValue, Assignment, Part, Redirect, Role, Simple, Word};
 use crate::variables::{Attributes, Place, ScopeKind, Where};
-use crate::{builtins, outline, quoting};
+use crate::{builtins, outline};
 
 impl Shell {
     pub(super) fn run_simple(&mut self, simple: &Simple, redirects: &[Redirect]) -> Flow<Status> {
         self.has_substituted = false;
+        if simple.words.is_empty() {
+            return self.run_assignments(&simple.assignments, redirects, self.trace_stream().as_ref());
+        }
         let argv = self.expand_arguments(&simple.words)?;
         let trace = self.trace_stream();
         let Some(last) = argv.last() else {
             return self.run_assignments(&simple.assignments, redirects, trace.as_ref());
         };
-        let last = last.clone();
+        let last = self.buffers.copy(last);
         self.process.system.guard.check_variables(&argv, &|| outline::variables(simple, redirects, &self.budget))?;
 
         // `exec` with no command keeps its redirections.
         let outcome = if !redirects.is_empty() && is_bare_exec(&argv) && self.functions.get(b"exec").is_none() {
-            self.trace(|| trace_line(&argv))?;
+            self.trace_words(trace.as_ref(), &argv)?;
             self.redirect_for_good(redirects).map(|has_worked| Status::from(!has_worked))
         } else {
             let is_special = self.is_special_builtin(&argv[0]);
@@ -35,7 +39,7 @@ impl Shell {
                 _ => Ok(status.unwrap_or(1)),
             })
         };
-        self.last_argument = last;
+        self.buffers.give_back(std::mem::replace(&mut self.last_argument, last));
         outcome
     }
 
@@ -73,14 +77,15 @@ impl Shell {
     }
 
     fn assign(&mut self, assignment: &Assignment, trace: Option<&Stream>) -> Flow<()> {
+        self.budget.poll()?;
         let Assignment { name, subscript, append, .. } = assignment;
         match &assignment.value {
+            AssignedValue::Scalar(parts) if subscript.is_none() && trace.is_none() => {
+                self.assign_text(name, parts, *append)
+            }
             AssignedValue::Scalar(parts) => {
                 let text = self.expand_text(parts)?;
-                self.trace_to(trace, || assignment_trace(assignment, &text))?;
-                if subscript.is_none() && !append {
-                    return self.set(name, &text);
-                }
+                self.trace_assignment(trace, assignment, &text)?;
                 let place = self.writable_place(name, subscript.as_ref())?;
                 self.store(&place, text, *append)
             }
@@ -97,9 +102,24 @@ impl Shell {
         }
     }
 
+    #[inline]
+    fn assign_text(&mut self, name: &Name, parts: &[Part], append: bool) -> Flow<()> {
+        if let ([Part::Arithmetic(expression)], false) = (parts, append) {
+            let value = self.evaluate(expression)?;
+            return self.set(name, itoa::Buffer::new().format(value).as_bytes());
+        }
+        let addition = if append { Some(self.expand_text(parts)?) } else { self.expand_addition(name, parts)? };
+        let text = match addition {
+            Some(text) => self.append(name, &text).map(|()| text)?,
+            None => self.expand_text(parts).and_then(|text| self.set(name, &text).map(|()| text))?,
+        };
+        self.buffers.give_back(text);
+        Ok(())
+    }
+
     fn run_prefixed(&mut self, assignments: &[Assignment], argv: Vec<Vec<u8>>, trace: Option<&Stream>) -> Flow<Status> {
         if assignments.is_empty() {
-            self.trace_to(trace, || trace_line(&argv))?;
+            self.trace_words(trace, &argv)?;
             return self.dispatch(argv, true);
         }
         let keeps_them = self.is_special_builtin(&argv[0]);
@@ -115,6 +135,7 @@ impl Shell {
 
     /// A binding that cannot be made is reported, and the command still runs.
     fn assign_prefix(&mut self, assignment: &Assignment, trace: Option<&Stream>) -> Flow<()> {
+        self.budget.poll()?;
         let name = &assignment.name;
         if let Some(subscript) = &assignment.subscript {
             self.report(format_args!("`{name}[{}]': not a valid identifier", subscript.source.as_bstr()));
@@ -124,7 +145,7 @@ impl Shell {
             AssignedValue::Scalar(parts) => self.expand_text(parts)?,
             AssignedValue::Array(_) => assignment.source.split_once_str("=").unwrap_or_default().1.to_vec(),
         };
-        self.trace_to(trace, || assignment_trace(assignment, &text))?;
+        self.trace_assignment(trace, assignment, &text)?;
         let name = self.resolve_name(name)?;
         if self.variables.get(&name).is_some_and(|variable| variable.has(Attributes::READONLY)) {
             self.report(format_args!("{name}: readonly variable"));
@@ -135,6 +156,7 @@ impl Shell {
             text.splice(..0, old.unwrap_or_default());
         }
         self.variables.export(&name, Where::Innermost(ScopeKind::Prefix), &text);
+        self.buffers.give_back(text);
         Ok(())
     }
 
@@ -150,12 +172,12 @@ impl Shell {
         let system = &self.process.system;
         system.guard.check(&argv, &self.process.files)?;
         match builtins::find(&argv[0]) {
-            Some(builtin) if !system.registry.is_custom(&argv[0]) => match builtin.run(self, &argv[1..])? {
-                status @ 1.. if finds_functions && self.options.has(Flag::POSIX) && builtin.failure_is_fatal() => {
-                    Err(Unwind::Exit(status))
-                }
-                status => Ok(status),
-            },
+            Some(builtin) if !system.registry.is_custom(&argv[0]) => {
+                let status = builtin.run(self, &argv[1..])?;
+                self.buffers.give_back_all(argv);
+                let is_fatal = status != 0 && finds_functions && self.options.has(Flag::POSIX);
+                if is_fatal && builtin.failure_is_fatal() { Err(Unwind::Exit(status)) } else { Ok(status) }
+            }
             _ => {
                 if execs_directly {
                     self.pid.vacate();
@@ -180,15 +202,4 @@ impl Shell {
 fn is_bare_exec(argv: &[Vec<u8>]) -> bool {
     let mut words = argv.iter().map(Vec::as_slice).skip_while(|word| *word == b"command");
     words.next() == Some(b"exec") && words.all(|word| word == b"--")
-}
-
-fn trace_line(argv: &[Vec<u8>]) -> Vec<u8> {
-    bstr::join(" ", argv.iter().map(|word| quoting::traced(word)))
-}
-
-fn assignment_trace(assignment: &Assignment, value: &[u8]) -> Vec<u8> {
-    let subscript = assignment.subscript.as_ref().map(|subscript| [b"[", &subscript.source[..], b"]"].concat());
-    let operator: &[u8] = if assignment.append { b"+=" } else { b"=" };
-    let value = if value.is_empty() { Vec::new() } else { quoting::traced(value) };
-    [assignment.name.as_bytes(), &subscript.unwrap_or_default(), operator, &value].concat()
 }

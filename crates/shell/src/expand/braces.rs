@@ -20,7 +20,10 @@ impl Shell {
         self.budget.grow(fields, texts.len())?;
         for text in texts.into_iter().filter(|text| !text.is_empty()) {
             self.budget.poll()?;
-            if !text.iter().any(|byte| b"\\'\"`$*?[(~".contains(byte)) {
+            if !text
+                .iter()
+                .any(|byte| matches!(byte, b'\\' | b'\'' | b'"' | b'`' | b'$' | b'*' | b'?' | b'[' | b'(' | b'~'))
+            {
                 fields.push(text);
             } else if let Some(Some(word)) = self.parse_whole(&text, |parser| parser.word_here())? {
                 self.expand_fields(&word.parts, fields)?;
@@ -55,7 +58,11 @@ impl Braces<'_> {
                 done = close + 1;
             }
         }
-        self.product(&words, &self.source[done..range.end], vec![Vec::new()])
+        if done == range.end {
+            Ok(words)
+        } else {
+            self.product(&words, &self.source[done..range.end], vec![Vec::new()])
+        }
     }
 
     /// What the braces that open at `open` stand for, and where they close. `None` if they are only text.

@@ -50,6 +50,7 @@ impl Shell {
         let mut components = pattern.split_str("/").peekable();
         let mut follows_wildcard = false;
         while let Some(component) = components.next() {
+            self.budget.poll()?;
             let is_last = components.peek().is_none();
             let mut matches = Vec::new();
             if component == b"**" && self.options.has(Flag::GLOB_STAR) {
@@ -68,8 +69,11 @@ impl Shell {
             } else {
                 let name = unescape(component);
                 let separator: &[u8] = if is_last || (name.is_empty() && follows_wildcard) { b"" } else { b"/" };
-                matches.extend(paths.iter().map(|directory| [directory, &name, separator].concat()));
-                matches.retain(|path| !is_last || self.process.files.lstat(path).is_ok());
+                for directory in &paths {
+                    self.budget.poll()?;
+                    let path = [directory, &name, separator].concat();
+                    matches.extend((!is_last || self.process.files.lstat(&path).is_ok()).then_some(path));
+                }
             }
             paths = matches;
         }
@@ -94,6 +98,7 @@ impl Shell {
             .filter(|_| with_dots)
             .map(|name| DirEntry { name: name.into(), kind: FileKind::Directory });
         for entry in dots.chain(self.entries(directory)?) {
+            self.budget.poll()?;
             let may_be_directory = matches!(entry.kind, FileKind::Directory | FileKind::Symlink);
             if (is_last || may_be_directory) && glob.matches(&entry.name, &self.budget)? {
                 self.budget.grow(matches, 1)?;
@@ -111,6 +116,7 @@ impl Shell {
         let mut pending = vec![top];
         while let Some(directory) = pending.pop() {
             for entry in self.entries(&directory)? {
+                self.budget.poll()?;
                 if entry.name.starts_with(b".") && !self.options.has(Flag::DOT_GLOB) {
                     continue;
                 }
@@ -135,6 +141,7 @@ impl Shell {
         let options = GlobOptions { pathname: true, ..self.glob_options(Some(Flag::NO_CASE_GLOB)) };
         paths.retain(|path| !matches!(path::basename(path), b"." | b".."));
         for glob in patterns.map(|pattern| Glob::new(pattern, options)) {
+            self.budget.poll()?;
             paths.retain(|path| glob.matches(path, &self.budget) == Ok(false));
         }
         Ok(self.budget.poll()?)

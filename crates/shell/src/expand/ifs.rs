@@ -1,3 +1,6 @@
+use hashbrown::HashSet;
+use tenantbox_command::characters::first_length;
+
 use crate::name::known;
 use crate::shell::Shell;
 use crate::text::{character_length, characters};
@@ -5,8 +8,10 @@ use crate::text::{character_length, characters};
 /// The characters that separate fields.
 pub(crate) struct Ifs<'a> {
     text: &'a [u8],
-    /// Whether some separator is several bytes long.
-    is_wide: bool,
+    /// A bit for each byte in `text`.
+    bytes: [u64; 4],
+    /// All of them, if some separator is several bytes long.
+    wide: Option<HashSet<&'a [u8]>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -18,27 +23,37 @@ pub(crate) enum Separator {
 }
 
 impl Shell {
+    #[inline]
     pub(crate) fn ifs(&self) -> Ifs<'_> {
         let text = self.variables.text(&known::IFS).unwrap_or(b" \t\n");
-        Ifs { text, is_wide: !text.is_ascii() && self.is_utf8() }
+        let mut bytes = [0; 4];
+        text.iter().for_each(|&byte| bytes[usize::from(byte / 64)] |= 1 << (byte % 64));
+        let is_wide = bytes[2] | bytes[3] != 0 && self.is_utf8();
+        Ifs { text, bytes, wide: is_wide.then(|| self.distinct_characters(text)) }
+    }
+
+    /// A stop cuts it short, and ends the call at its next poll.
+    #[cold]
+    fn distinct_characters<'a>(&self, text: &'a [u8]) -> HashSet<&'a [u8]> {
+        characters(text, true).take_while(|_| self.budget.poll().is_ok()).collect()
     }
 }
 
 impl<'a> Ifs<'a> {
     /// What `"$*"` joins with.
     pub(crate) fn joiner(&self) -> &'a [u8] {
-        &self.text[..character_length(self.text, self.is_wide)]
+        &self.text[..character_length(self.text, self.wide.is_some())]
     }
 
     /// The separator that `text` starts with, and its length.
     #[inline]
     pub(crate) fn at(&self, text: &[u8]) -> Option<(Separator, usize)> {
         match *text.first()? {
-            0x80.. if self.is_wide => {
-                let separator = characters(self.text, true).find(|separator| text.starts_with(separator))?;
-                Some((Separator::Other, separator.len()))
+            byte if self.bytes[usize::from(byte / 64)] & (1 << (byte % 64)) == 0 => None,
+            0x80.. if let Some(wide) = &self.wide => {
+                let length = first_length(text);
+                wide.contains(&text[..length]).then_some((Separator::Other, length))
             }
-            byte if !self.text.contains(&byte) => None,
             b' ' | b'\t'..=b'\r' => Some((Separator::Blank, 1)),
             _ => Some((Separator::Other, 1)),
         }

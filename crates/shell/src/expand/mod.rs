@@ -9,6 +9,7 @@ mod ifs;
 mod operators;
 mod output;
 mod parameter;
+mod slice;
 mod substitution;
 mod transform;
 
@@ -19,12 +20,15 @@ use tenantbox_pattern::{Glob, GlobOptions};
 pub(crate) use self::ifs::{Ifs, Separator};
 use self::output::{Mode, Output};
 use crate::flow::Flow;
-use crate::name::known;
+use crate::name::{Name, known};
 use crate::options::Flag;
 use crate::shell::Shell;
-use crate::syntax::ast::{ArrayElement, Part, Pattern, Role, Word, constant_text};
+use crate::syntax::ast::{ArrayElement, Operation, Parameter, Part, Pattern, Reference, Role, Word, constant_text};
 use crate::text::{decimal, parse_integer};
-use crate::variables::Element;
+use crate::variables::{Attributes, Element};
+
+/// From this length on, `name="$name..."` adds to the text where it is.
+const LONG_TEXT: usize = 256;
 
 /// Where a part stands.
 #[derive(Clone, Copy, PartialEq)]
@@ -43,8 +47,12 @@ impl Shell {
     }
 
     pub(crate) fn expand_word(&mut self, word: &Word, fields: &mut Vec<Vec<u8>>) -> Flow<()> {
+        self.budget.poll()?;
         match (&word.role, &word.parts[..]) {
-            (Role::Fixed, [Part::Literal(text) | Part::Quoted(text)]) => fields.push(text.clone()),
+            (Role::Fixed, [Part::Literal(text) | Part::Quoted(text)]) => fields.push(self.buffers.copy(text)),
+            (Role::Ordinary, [part @ Part::DoubleQuoted(_)]) if let Some(text) = self.held_text(part) => {
+                fields.push(self.copy(text)?)
+            }
             (Role::Braces(marks), _) if self.options.has(Flag::BRACE_EXPAND) => {
                 self.expand_braces(word, marks, fields)?
             }
@@ -64,7 +72,64 @@ impl Shell {
 
     /// One string, neither split nor globbed.
     pub(crate) fn expand_text(&mut self, parts: &[Part]) -> Flow<Vec<u8>> {
-        self.expand_as(Mode::Text, parts, Context::Bare)
+        match self.held_word(parts) {
+            Some(text) => self.copy(text),
+            None => self.expand_as(Mode::Text, parts, Context::Bare),
+        }
+    }
+
+    /// What `expand_text` would give, if it lies somewhere already: it is constant, or is just one plain parameter.
+    #[inline]
+    pub(crate) fn held_word<'a>(&'a self, parts: &'a [Part]) -> Option<&'a [u8]> {
+        if let [part] = parts { self.held_text(part) } else { None }
+    }
+
+    #[inline]
+    pub(crate) fn held_text<'a>(&'a self, part: &'a Part) -> Option<&'a [u8]> {
+        let part = match part {
+            Part::DoubleQuoted(inner) if let [only] = &inner[..] => only,
+            part => part,
+        };
+        match part {
+            Part::Literal(text) | Part::Quoted(text) => Some(text),
+            Part::Variable(name) => self.plain_text(name),
+            Part::Parameter(parameter) => match &**parameter {
+                Parameter {
+                    reference: Reference::Positional(number),
+                    indirect: false,
+                    operation: Operation::Value,
+                } => self.positional.get(number.checked_sub(1)?).map(Vec::as_slice),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    #[inline]
+    fn copy(&self, text: &[u8]) -> Flow<Vec<u8>> {
+        self.budget.poll()?;
+        self.budget.reserve(text.len())?;
+        Ok(self.buffers.copy(text))
+    }
+
+    /// If `parts` start with the long text of `name`, what they add to it. A loop that builds a string so is linear.
+    pub(crate) fn expand_addition(&mut self, name: &Name, parts: &[Part]) -> Flow<Option<Vec<u8>>> {
+        let (first, quoted, bare) = match parts {
+            [Part::DoubleQuoted(inner), bare @ ..] if let [first, quoted @ ..] = &inner[..] => (first, quoted, bare),
+            [first, bare @ ..] => (first, &[][..], bare),
+            [] => return Ok(None),
+        };
+        let is_long_and_plain = || {
+            self.plain_text(name).is_some_and(|text| text.len() >= LONG_TEXT)
+                && self.variables.get(name).is_some_and(|variable| variable.attributes == Attributes::NONE)
+        };
+        if !matches!(first, Part::Variable(read) if read == name && is_long_and_plain()) {
+            return Ok(None);
+        }
+        let mut output = Output::new(Mode::Text, Vec::new());
+        self.expand_parts(quoted, Context::Quoted, &mut output)?;
+        self.expand_parts(bare, Context::Bare, &mut output)?;
+        Ok(Some(output.into_text()))
     }
 
     /// As if in double quotes: a here-document or a prompt.
@@ -103,11 +168,26 @@ impl Shell {
         {
             return Ok(Cow::Borrowed(glob));
         }
-        let glob = Glob::new(&self.expand_glob(&pattern.parts)?, options);
+        let text = self.expand_glob(&pattern.parts)?;
+        let glob = Glob::new(&text, options);
+        self.buffers.give_back(text);
         if constant_text(&pattern.parts).is_some() {
             pattern.compiled.get_or_init(|| (options, Box::new(glob.clone())));
         }
         Ok(Cow::Owned(glob))
+    }
+
+    pub(crate) fn fits_pattern(&mut self, text: &[u8], pattern: &Pattern, options: GlobOptions) -> Flow<bool> {
+        self.budget.poll()?;
+        match &pattern.parts[..] {
+            [quoted @ (Part::Quoted(_) | Part::DoubleQuoted(_))]
+                if !options.ignore_case
+                    && let Some(wanted) = self.held_text(quoted) =>
+            {
+                Ok(text == wanted)
+            }
+            _ => Ok(self.compile(pattern, options)?.matches(text, &self.budget)?),
+        }
     }
 
     /// The values of an associative array are not split.
@@ -136,6 +216,7 @@ impl Shell {
 
     fn expand_parts(&mut self, parts: &[Part], context: Context, output: &mut Output) -> Flow<()> {
         for part in parts {
+            self.budget.poll()?;
             match part {
                 Part::Literal(text) if context == Context::Bare => output.literal(self, text)?,
                 Part::Literal(text) => output.push(self, text, context)?,
@@ -153,9 +234,10 @@ impl Shell {
                     Some(text) => output.push(self, text, context)?,
                     None => self.expand_variable(name, context, output)?,
                 },
-                Part::Parameter(parameter) => {
-                    self.deeper(|shell| shell.expand_parameter(parameter, context, output))?
-                }
+                Part::Parameter(parameter) => match self.held_text(part) {
+                    Some(text) => output.push(self, text, context)?,
+                    None => self.deeper(|shell| shell.expand_parameter(parameter, context, output))?,
+                },
                 Part::Arithmetic(expression) => {
                     let value = self.deeper(|shell| shell.evaluate(expression))?;
                     output.push(self, itoa::Buffer::new().format(value).as_bytes(), context)?;

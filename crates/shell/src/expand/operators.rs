@@ -1,9 +1,8 @@
-//! The operations of `${...}` that change a value: stripping, replacing, slicing and changing case.
+//! The operations of `${...}` that change a value: stripping, replacing and changing case.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
-use bstr::ByteSlice;
 use tenantbox_pattern::Glob;
 
 use super::Context;
@@ -12,9 +11,8 @@ use super::parameter::Expansion;
 use crate::flow::Flow;
 use crate::options::Flag;
 use crate::shell::Shell;
-use crate::syntax::ast::{Arithmetic, CaseChange, Operation, Part, Pattern, Reference, ReplaceScope};
-use crate::text::{change_case, character_count, character_length, characters};
-use crate::variables::Value;
+use crate::syntax::ast::{CaseChange, Operation, Part, Pattern, Reference, ReplaceScope};
+use crate::text::{character_length, characters};
 
 impl Shell {
     pub(super) fn operate(
@@ -28,7 +26,7 @@ impl Shell {
             _ if matches!(value, Expansion::Unset) => Ok(value),
             Operation::Strip { suffix, longest, pattern } => {
                 let glob = self.compile(pattern, self.glob_options(None))?;
-                value.try_map(|mut text| {
+                value.try_map(&self.budget, |mut text| {
                     if *suffix {
                         text.truncate(glob.suffix(&text, *longest, &self.budget)?.unwrap_or(text.len()));
                     } else {
@@ -47,12 +45,14 @@ impl Shell {
                 )?;
                 let is_template = has_ampersands && text.iter().any(|byte| matches!(byte, b'&' | b'\\'));
                 let replacement = Replacement { text, is_template };
-                value.try_map(|text| self.replace(text, &glob, scope, &replacement))
+                let replaced = value.try_map(&self.budget, |text| self.replace(text, &glob, scope, &replacement));
+                self.buffers.give_back(replacement.text);
+                replaced
             }
             Operation::Case { change, all, pattern } => {
                 let glob =
                     (!pattern.parts.is_empty()).then(|| self.compile(pattern, self.glob_options(None))).transpose()?;
-                value.try_map(|text| self.change_case_where(&text, *change, *all, glob.as_deref()))
+                value.try_map(&self.budget, |text| self.change_case_where(text, *change, *all, glob.as_deref()))
             }
             _ => Ok(value),
         }
@@ -78,7 +78,8 @@ impl Shell {
     }
 
     fn replace(&self, text: Vec<u8>, glob: &Glob, scope: ReplaceScope, replacement: &Replacement) -> Flow<Vec<u8>> {
-        let mut result = Vec::with_capacity(text.len());
+        let mut result = self.buffers.take();
+        self.budget.grow(&mut result, text.len())?;
         let mut done = 0;
         loop {
             self.budget.poll()?;
@@ -99,64 +100,33 @@ impl Shell {
             }
         }
         result.extend_from_slice(&text[done..]);
+        self.buffers.give_back(text);
         Ok(result)
     }
 
     pub(super) fn change_case_where(
         &self,
-        text: &[u8],
+        mut text: Vec<u8>,
         change: CaseChange,
         all: bool,
         glob: Option<&Glob>,
     ) -> Flow<Vec<u8>> {
+        if all && glob.is_none() {
+            return self.change_case(text, change);
+        }
         let is_utf8 = self.is_utf8();
-        let (head, tail) = text.split_at(if all { text.len() } else { character_length(text, is_utf8) });
-        let mut result = Vec::new();
-        match glob {
-            None => result = change_case(head, change, is_utf8),
-            Some(glob) => {
-                for character in characters(head, is_utf8) {
-                    let is_changed = glob.matches(character, &self.budget)?;
-                    result.extend(if is_changed {
-                        change_case(character, change, is_utf8)
-                    } else {
-                        character.to_vec()
-                    });
-                }
+        let end = if all { text.len() } else { character_length(&text, is_utf8) };
+        let mut changed = Vec::new();
+        for character in characters(&text[..end], is_utf8) {
+            self.budget.poll()?;
+            if glob.map_or(Ok(true), |glob| glob.matches(character, &self.budget))? {
+                changed.extend(self.change_case(character.to_vec(), change)?);
+            } else {
+                changed.extend_from_slice(character);
             }
         }
-        result.extend_from_slice(tail);
-        Ok(result)
-    }
-
-    /// `${name:offset:length}`
-    pub(super) fn slice(
-        &mut self,
-        reference: &Reference,
-        offset: &Arithmetic,
-        length: Option<&Arithmetic>,
-    ) -> Flow<Expansion> {
-        let (value, joined) = match reference {
-            Reference::Elements { name, joined } => (self.with_value(name, Value::clone)?, *joined),
-            Reference::Special(sigil @ (b'@' | b'*')) => {
-                (Value::list(std::iter::once(&self.script.name).chain(&*self.positional).cloned()), *sigil == b'*')
-            }
-            _ => match self.fetch_set(reference)? {
-                Expansion::Unset => return Ok(Expansion::Unset),
-                Expansion::One(text) => (Value::Scalar(text), false),
-                Expansion::Many { items, joined } => (Value::list(items), joined),
-            },
-        };
-        let offset = self.evaluate(offset)?;
-        let count = length.map(|length| self.evaluate(length)).transpose()?;
-        let sliced = match &value {
-            Value::Scalar(text) => {
-                substring(text, offset, count, self.is_utf8()).map(|text| Expansion::One(text.to_vec()))
-            }
-            array => subarray(array, offset, count).map(|items| Expansion::Many { items, joined }),
-        };
-        let source = length.map_or(&[][..], |length| &length.source);
-        sliced.ok_or_else(|| self.fail_plainly(format_args!("{}: substring expression < 0", source.as_bstr())))
+        text.splice(..end, changed);
+        Ok(text)
     }
 }
 
@@ -170,6 +140,7 @@ impl Replacement {
     fn write(&self, matched: &[u8], out: &mut Vec<u8>, shell: &Shell) -> Flow<()> {
         let mut rest = &self.text[..];
         while !rest.is_empty() {
+            shell.budget.poll()?;
             let piece;
             (piece, rest) = match rest {
                 _ if !self.is_template => (rest, &[][..]),
@@ -182,43 +153,4 @@ impl Replacement {
         }
         Ok(())
     }
-}
-
-/// `None` if a negative length ends before the offset.
-fn substring(text: &[u8], offset: i64, length: Option<i64>, is_utf8: bool) -> Option<&[u8]> {
-    let count = character_count(text, is_utf8) as i64;
-    let start = if offset < 0 { offset + count } else { offset };
-    if !(0..=count).contains(&start) {
-        return Some(&[]);
-    }
-    let end = match length {
-        Some(length @ ..0) => Some(count + length).filter(|&end| end >= start)?,
-        Some(length) => start.saturating_add(length).min(count),
-        None => count,
-    };
-    let position = |index: i64| match index as usize {
-        index if count as usize == text.len() => index,
-        index => characters(text, true).take(index).map(<[u8]>::len).sum(),
-    };
-    Some(&text[position(start)..position(end)])
-}
-
-/// The offset is an index, and the length counts elements that are set. `None` if that is negative.
-fn subarray(array: &Value, offset: i64, length: Option<i64>) -> Option<Vec<Vec<u8>>> {
-    let start = if offset < 0 { offset + array.end() } else { offset };
-    if start < 0 || start > array.end() || array.count() == 0 {
-        return Some(Vec::new());
-    }
-    let count = length.map_or(Ok(usize::MAX), usize::try_from).ok()?;
-    Some(match array {
-        Value::Indexed(array) => array.range(start..).take(count).map(|(_, item)| item.clone()).collect(),
-        // Bash numbers the values of an associative array from 1, and takes 0 as 1.
-        other => other
-            .values()
-            .into_iter()
-            .skip((start as usize).saturating_sub(1))
-            .take(count)
-            .map(<[u8]>::to_vec)
-            .collect(),
-    })
 }

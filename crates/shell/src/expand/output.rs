@@ -77,14 +77,14 @@ impl Output {
     pub(super) fn push_list(
         &mut self,
         shell: &Shell,
-        items: &[impl AsRef<[u8]>],
+        items: impl ExactSizeIterator<Item = impl AsRef<[u8]>>,
         joined: bool,
         context: Context,
     ) -> Flow<()> {
         let joiner = if joined || self.splits() { shell.ifs().joiner() } else { b" " };
         let keeps_apart = self.splits() && context == Context::Quoted && !joined;
-        self.saw_empty_list |= keeps_apart && items.is_empty();
-        for (index, item) in items.iter().enumerate() {
+        self.saw_empty_list |= keeps_apart && items.len() == 0;
+        for (index, item) in items.enumerate() {
             shell.budget.poll()?;
             match () {
                 () if index == 0 => {}
@@ -130,23 +130,31 @@ impl Output {
     fn quoted(&mut self, shell: &Shell, text: &[u8]) -> Flow<()> {
         let is_special: fn(&u8) -> bool = match self.mode {
             Mode::Fields | Mode::Text => return self.append(shell, text),
-            Mode::Glob => u8::is_ascii,
+            Mode::Glob => u8::is_ascii_punctuation,
             // In brackets a backslash would stand for itself.
             Mode::Regex if ends_in_brackets(&self.text) => return self.append(shell, text),
             Mode::Regex => |byte| REGEX_SPECIALS.contains(byte),
             Mode::Replacement => |byte| matches!(byte, b'\\' | b'&'),
         };
-        shell.budget.grow(&mut self.text, text.len().saturating_mul(2))?;
+        self.make_room(shell, text.len().saturating_mul(2))?;
         escape(text, is_special, &mut self.text);
         Ok(())
     }
 
     #[inline]
     fn append(&mut self, shell: &Shell, text: &[u8]) -> Flow<()> {
-        shell.budget.grow(&mut self.text, text.len())?;
+        self.make_room(shell, text.len())?;
         self.text.extend_from_slice(text);
         self.has_field |= !text.is_empty();
         Ok(())
+    }
+
+    #[inline]
+    fn make_room(&mut self, shell: &Shell, bytes: usize) -> Flow<()> {
+        if self.text.capacity() == 0 {
+            self.text = shell.buffers.take();
+        }
+        Ok(shell.budget.grow(&mut self.text, bytes)?)
     }
 
     fn split(&mut self, shell: &Shell, mut text: &[u8]) -> Flow<()> {
@@ -168,6 +176,7 @@ impl Output {
         let text = std::mem::take(&mut self.text);
         (self.has_field, self.follows_blanks) = (false, false);
         if !self.wild.is_empty() {
+            shell.budget.reserve(text.len().saturating_mul(2))?;
             let pattern = pattern(&text, std::mem::take(&mut self.wild));
             if !shell.options.has(Flag::NO_GLOB) && shell.expand_pathnames(&pattern, &text, &mut self.fields)? {
                 return Ok(());

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use bstr::ByteSlice;
+use tenantbox_command::Budget;
 
 use super::Context;
 use super::output::Output;
@@ -11,7 +12,7 @@ use crate::name::Name;
 use crate::options::Flag;
 use crate::shell::Shell;
 use crate::syntax::ast::{Fallback, Operation, Parameter, Part, Reference};
-use crate::text::{character_count, decimal};
+use crate::text::decimal;
 use crate::variables::{Attributes, Key, Value, Where};
 
 /// What a parameter stands for.
@@ -32,7 +33,11 @@ impl From<Option<Vec<u8>>> for Expansion {
 }
 
 impl Expansion {
-    pub(super) fn try_map(self, mut change: impl FnMut(Vec<u8>) -> Flow<Vec<u8>>) -> Flow<Self> {
+    pub(super) fn try_map(self, budget: &Budget, mut change: impl FnMut(Vec<u8>) -> Flow<Vec<u8>>) -> Flow<Self> {
+        let mut change = |text| {
+            budget.poll()?;
+            change(text)
+        };
         Ok(match self {
             Self::Unset => Self::Unset,
             Self::One(text) => Self::One(change(text)?),
@@ -45,8 +50,8 @@ impl Expansion {
     fn write_to(self, shell: &Shell, output: &mut Output, context: Context) -> Flow<()> {
         match self {
             Self::Unset => Ok(()),
-            Self::One(text) => output.push(shell, &text, context),
-            Self::Many { items, joined } => output.push_list(shell, &items, joined, context),
+            Self::One(text) => output.push(shell, &text, context).map(|()| shell.buffers.give_back(text)),
+            Self::Many { items, joined } => output.push_list(shell, items.into_iter(), joined, context),
         }
     }
 }
@@ -72,6 +77,15 @@ impl Shell {
             (Operation::Value, Reference::Variable(name)) if has_no_target && self.is_nameref(name) => {
                 self.nameref_name(name)?
             }
+            (Operation::Value, Reference::Elements { name, joined }) if !has_no_target => {
+                let name = self.resolve_name(name)?;
+                let variable = self.variable(&name);
+                let items = variable.as_ref().map(|variable| variable.value.values()).unwrap_or_default();
+                return output.push_list(self, items.into_iter(), *joined, context);
+            }
+            (Operation::Value, Reference::Special(sigil @ (b'@' | b'*'))) if !has_no_target => {
+                return output.push_list(self, self.positional.iter(), *sigil == b'*', context);
+            }
             (Operation::Names { joined: true }, Reference::Variable(prefix)) => {
                 Expansion::One(bstr::join(self.ifs().joiner(), self.names_starting(prefix)))
             }
@@ -86,7 +100,10 @@ impl Shell {
             (Operation::Keys, Reference::Elements { name, joined }) => {
                 Expansion::Many { items: self.with_value(name, Value::keys)?, joined: *joined }
             }
-            (Operation::Length, _) => Expansion::One(decimal(self.length(reference)?)),
+            (Operation::Length, _) => {
+                let length = self.length(reference)?;
+                return output.push(self, itoa::Buffer::new().format(length).as_bytes(), context);
+            }
             (Operation::Slice { offset, length }, _) if !has_no_target => {
                 self.slice(reference, offset, length.as_ref())?
             }
@@ -140,10 +157,6 @@ impl Shell {
         target.map(Some).ok_or_else(|| self.fail_plainly(format_args!("{}: invalid variable name", text.as_bstr())))
     }
 
-    fn is_nameref(&self, name: &Name) -> bool {
-        self.variables.get(name).is_some_and(|variable| variable.has(Attributes::NAMEREF))
-    }
-
     fn nameref_name(&mut self, name: &Name) -> Flow<Expansion> {
         Ok(self.nameref_target(name)?.map(|target| describe(&target).into_bytes()).into())
     }
@@ -168,7 +181,9 @@ impl Shell {
     fn fetch_variable(&mut self, name: &Name) -> Flow<Expansion> {
         match self.nameref_target(name)? {
             Some(target) => self.deeper(|shell| shell.fetch(&target)),
-            None => Ok(self.variable(name).and_then(|variable| variable.value.as_scalar().map(<[u8]>::to_vec)).into()),
+            None => {
+                Ok(self.variable(name).and_then(|variable| Some(self.buffers.copy(variable.value.as_scalar()?))).into())
+            }
         }
     }
 
@@ -185,7 +200,7 @@ impl Shell {
                 Expansion::Many { items, joined: *joined }
             }
             Reference::Positional(0) => Expansion::One(self.script.name.clone()),
-            Reference::Positional(number) => self.positional.get(number - 1).cloned().into(),
+            Reference::Positional(number) => self.positional.get(number - 1).map(|text| self.buffers.copy(text)).into(),
             Reference::Special(sigil @ (b'@' | b'*')) => {
                 Expansion::Many { items: self.positional.iter().cloned().collect(), joined: *sigil == b'*' }
             }
@@ -220,11 +235,10 @@ impl Shell {
         }
     }
 
-    fn length(&mut self, reference: &Reference) -> Flow<usize> {
+    pub(crate) fn length(&mut self, reference: &Reference) -> Flow<usize> {
         let value = match reference {
-            Reference::Variable(name) if let Some(text) = self.plain_text(name) => {
-                return Ok(character_count(text, self.is_utf8()));
-            }
+            Reference::Variable(name) if self.plain_text(name).is_some() => return self.length_of_variable(name),
+            Reference::Special(b'@' | b'*') => return Ok(self.positional.len()),
             Reference::Elements { name, .. }
                 if self.variables.get(name).is_none_or(|variable| variable.has(Attributes::DECLARED_ONLY))
                     && self.options.has(Flag::NO_UNSET) =>
@@ -240,7 +254,7 @@ impl Shell {
         };
         Ok(match value {
             Expansion::Unset => 0,
-            Expansion::One(text) => character_count(&text, self.is_utf8()),
+            Expansion::One(text) => self.length_of(&text)?,
             Expansion::Many { items, .. } => items.len(),
         })
     }

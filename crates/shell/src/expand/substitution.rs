@@ -47,7 +47,9 @@ impl Shell {
         if memchr::memchr(0, &output).is_some() {
             self.report("warning: command substitution: ignored null byte in input");
             self.budget.reserve(output.len())?;
-            output = output.replace("\0", "").into();
+            let mut text = Vec::from(output);
+            text.retain(|&byte| byte != 0);
+            output = text.into();
         }
         output.truncate(output.rfind_not_byteset("\n").map_or(0, |last| last + 1));
         Ok(output)

@@ -1,5 +1,6 @@
 //! `${name@Q}` and its like, and prompts.
 
+use tenantbox_command::Budget;
 use tenantbox_command::fs::path;
 use tenantbox_format::time;
 
@@ -15,26 +16,25 @@ use crate::variables::Variable;
 
 impl Shell {
     pub(super) fn transform(&mut self, letter: u8, reference: &Reference, value: Expansion) -> Flow<Expansion> {
+        let budget = &self.budget.clone();
         match letter {
-            b'U' => value.try_map(|text| self.change_case_where(&text, CaseChange::Upper, true, None)),
-            b'u' => value.try_map(|text| self.change_case_where(&text, CaseChange::Upper, false, None)),
-            b'L' => value.try_map(|text| self.change_case_where(&text, CaseChange::Lower, true, None)),
-            b'P' => value.try_map(|text| self.expand_prompt(&text)),
-            b'E' => value.try_map(|text| {
+            b'U' => value.try_map(budget, |text| self.change_case_where(text, CaseChange::Upper, true, None)),
+            b'u' => value.try_map(budget, |text| self.change_case_where(text, CaseChange::Upper, false, None)),
+            b'L' => value.try_map(budget, |text| self.change_case_where(text, CaseChange::Lower, true, None)),
+            b'P' => value.try_map(budget, |text| self.expand_prompt(&text)),
+            b'E' => value.try_map(budget, |text| {
                 let mut decoded = Vec::new();
                 escape::decode(&text, Escapes::AnsiC, &mut decoded);
                 Ok(decoded)
             }),
-            b'Q' => value.try_map(|text| {
-                self.budget.reserve(quoting::longest(&text)).map(|()| quoting::reusable(&text)).map_err(Unwind::from)
-            }),
+            b'Q' => quote_each(value, budget),
             _ => {
                 let Some(name) = reference.name() else {
-                    return describe_positional(letter, value);
+                    return describe_positional(letter, value, budget);
                 };
                 let name = self.resolve_name(name)?;
                 match self.variable(&name) {
-                    Some(variable) => describe_variable(letter, &name, &variable, value),
+                    Some(variable) => describe_variable(letter, &name, &variable, value, budget),
                     None => Ok(value),
                 }
             }
@@ -43,7 +43,7 @@ impl Shell {
 
     /// A prompt's escapes, and then its expansions. A prompt that cannot be expanded is shown as it is.
     pub(crate) fn expand_prompt(&mut self, prompt: &[u8]) -> Flow<Vec<u8>> {
-        let text = self.decode_prompt(prompt);
+        let text = self.decode_prompt(prompt)?;
         let Some(parts) = self.parse_whole(&text, |parser| parser.whole_text(Quoting::HereDocument))? else {
             return Ok(text);
         };
@@ -53,9 +53,10 @@ impl Shell {
         if matches!(expanded, Err(Unwind::Failed)) { Ok(text) } else { expanded }
     }
 
-    fn decode_prompt(&self, mut prompt: &[u8]) -> Vec<u8> {
+    fn decode_prompt(&self, mut prompt: &[u8]) -> Flow<Vec<u8>> {
         let mut text = Vec::new();
         while let Some((&byte, rest)) = prompt.split_first() {
+            self.budget.poll()?;
             prompt = rest;
             let (b'\\', Some((&letter, after))) = (byte, rest.split_first()) else {
                 text.push(byte);
@@ -92,21 +93,22 @@ impl Shell {
                     continue;
                 }
             };
+            self.budget.grow(&mut text, piece.len())?;
             text.extend(
                 piece.into_iter().flat_map(|byte| b"$`\\".contains(&byte).then_some(b'\\').into_iter().chain([byte])),
             );
         }
-        text
+        Ok(text)
     }
 }
 
-fn quote_each(value: Expansion) -> Flow<Expansion> {
-    value.try_map(|text| Ok(quoting::reusable(&text)))
+fn quote_each(value: Expansion, budget: &Budget) -> Flow<Expansion> {
+    value.try_map(budget, |text| Ok(quoting::reusable(&text, budget)?))
 }
 
-fn describe_positional(letter: u8, value: Expansion) -> Flow<Expansion> {
-    Ok(match (letter, quote_each(value)?) {
-        (b'a', value) => value.try_map(|_| Ok(Vec::new()))?,
+fn describe_positional(letter: u8, value: Expansion, budget: &Budget) -> Flow<Expansion> {
+    Ok(match (letter, quote_each(value, budget)?) {
+        (b'a', value) => value.try_map(budget, |_| Ok(Vec::new()))?,
         (b'A', Expansion::Many { items, joined }) if !items.is_empty() => {
             Expansion::Many { items: [vec![b"set".to_vec(), b"--".to_vec()], items].concat(), joined }
         }
@@ -116,33 +118,40 @@ fn describe_positional(letter: u8, value: Expansion) -> Flow<Expansion> {
 }
 
 /// `@a`, `@A`, `@K` and `@k`.
-fn describe_variable(letter: u8, name: &Name, variable: &Variable, value: Expansion) -> Flow<Expansion> {
+fn describe_variable(
+    letter: u8,
+    name: &Name,
+    variable: &Variable,
+    value: Expansion,
+    budget: &Budget,
+) -> Flow<Expansion> {
     let letters = variable.letters();
     let entries = || variable.value.keys().into_iter().zip(variable.value.values());
     Ok(match (letter, value) {
         (b'a', Expansion::Unset) => Expansion::One(letters),
-        (b'a', value) => value.try_map(|_| Ok(letters.clone()))?,
+        (b'a', value) => value.try_map(budget, |_| Ok(letters.clone()))?,
         (b'A', Expansion::Many { .. }) if variable.value.is_array() => {
-            Expansion::One(quoting::declaration(name, variable))
+            Expansion::One(quoting::declaration(name, variable, budget)?)
         }
         (b'A', value) => {
             let command = if letters.is_empty() { Vec::new() } else { [b"declare -", &letters[..], b" "].concat() };
             match value {
                 Expansion::Unset if !letters.is_empty() => Expansion::One([&command, name.as_bytes()].concat()),
-                value => {
-                    value.try_map(|text| Ok([&command, name.as_bytes(), b"=", &quoting::reusable(&text)].concat()))?
-                }
+                value => value.try_map(budget, |text| {
+                    Ok([&command, name.as_bytes(), b"=", &quoting::reusable(&text, budget)?].concat())
+                })?,
             }
         }
         (b'K', Expansion::Many { .. }) if variable.value.is_array() => {
-            let mut text =
-                bstr::join(" ", entries().flat_map(|(key, value)| [quoting::array_key(&key), quoting::double(value)]));
+            let words =
+                entries().flat_map(|(key, value)| [quoting::array_key(&key, budget), quoting::double(value, budget)]);
+            let mut text = bstr::join(" ", words.collect::<Result<Vec<_>, _>>()?);
             text.extend((letters.starts_with(b"A") && !text.is_empty()).then_some(b' '));
             Expansion::One(text)
         }
         (b'k', Expansion::Many { joined, .. }) if variable.value.is_array() => {
             Expansion::Many { items: entries().flat_map(|(key, value)| [key, value.to_vec()]).collect(), joined }
         }
-        (_, value) => quote_each(value)?,
+        (_, value) => quote_each(value, budget)?,
     })
 }

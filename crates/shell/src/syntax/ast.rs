@@ -91,6 +91,8 @@ pub(crate) enum ArmEnding {
 pub(crate) struct Function {
     pub name: Word,
     pub body: Command,
+    /// About how much memory the tree takes.
+    pub held_bytes: usize,
 }
 
 pub(crate) enum Condition {

@@ -89,6 +89,7 @@ impl Parser {
     fn pipeline(&mut self) -> Parse<Pipeline> {
         let mut pipeline = Pipeline { negated: false, timing: None, stages: Vec::new() };
         while let Some(prefix @ ("!" | "time")) = self.keyword() {
+            self.budget.poll()?;
             self.eat(prefix);
             if prefix == "!" {
                 pipeline.negated = !pipeline.negated;

@@ -158,8 +158,11 @@ impl Parser {
     pub(super) fn function_body(&mut self, name: Word) -> Parse<CommandKind> {
         self.skip_newlines()?;
         self.expand_aliases()?;
+        let memory_before = self.budget.memory_left();
         let body = self.compound_command()?.ok_or_else(|| self.unexpected())?;
-        Ok(CommandKind::Function(Arc::new(Function { name, body })))
+        let grown = memory_before.saturating_sub(self.budget.memory_left());
+        let held_bytes = size_of::<Function>() + 3 * name.source.len() + grown;
+        Ok(CommandKind::Function(Arc::new(Function { name, body, held_bytes })))
     }
 
     pub(super) fn coprocess(&mut self) -> Parse<CommandKind> {

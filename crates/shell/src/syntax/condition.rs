@@ -104,7 +104,7 @@ impl Parser {
             return Ok(None);
         }
         let parts = self.parenthesized_word(|byte| byte == b'|')?;
-        let source = self.source_since(start);
+        let source = self.source_since(start)?;
         Ok((!source.is_empty()).then(|| Word { parts: tilde::at_start(parts), source, role: Role::Ordinary }))
     }
 

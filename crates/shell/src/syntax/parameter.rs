@@ -1,6 +1,7 @@
 //! `${...}`
 
 use bstr::ByteSlice;
+use tenantbox_command::abridged;
 
 use super::ast::{CaseChange, Fallback, Operation, Parameter, Part, Pattern, Reference, ReplaceScope};
 use super::parser::{Parse, Parser};
@@ -22,7 +23,7 @@ impl Parser {
                 Part::Variable(name)
             }
             Some(parameter) => Part::Parameter(Box::new(parameter)),
-            None => Part::Invalid(format!("{}: bad substitution", self.source_since(start).as_bstr())),
+            None => Part::Invalid(abridged(format_args!("{}: bad substitution", self.since(start).as_bstr()))),
         })
     }
 

@@ -1,10 +1,12 @@
 //! The parser's place in the text, and the small moves that every rule is made of.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::sync::Arc;
 
 use bstr::ByteSlice;
-use tenantbox_command::{Budget, Stop};
+use tenantbox_command::{Budget, Stop, abridged};
 
 use super::alias::ActiveAlias;
 use super::redirect::PendingHereDocument;
@@ -30,6 +32,11 @@ pub(crate) type Aliases = BTreeMap<Vec<u8>, Vec<u8>>;
 pub(crate) struct Dialect {
     pub extglob: bool,
     pub aliases: Option<Arc<Aliases>>,
+}
+
+impl Dialect {
+    /// For reading a script ahead of its run, when it is not known whether it will turn `extglob` on.
+    pub(crate) const WIDEST: Self = Self { extglob: true, aliases: None };
 }
 
 pub(crate) enum ParseError {
@@ -65,6 +72,8 @@ pub(crate) struct Parser {
     pub(super) active_aliases: Vec<ActiveAlias>,
     /// Where an alias that ended in a blank stops: the next word may be an alias too.
     pub(super) alias_continues_at: Option<usize>,
+    /// Some text so far would have read differently without `extglob`.
+    pub(crate) has_met_extglob: Cell<bool>,
     /// Each with its line.
     pub(crate) warnings: Vec<(u32, String)>,
     /// A position and its line, to count on from.
@@ -74,7 +83,11 @@ pub(crate) struct Parser {
 impl Parser {
     pub(crate) fn new(text: &[u8], first_line: u32, dialect: Dialect, budget: &Budget) -> Self {
         Self {
-            text: if text.contains(&0) { text.replace("\0", "") } else { text.to_vec() },
+            text: if text.contains(&0) {
+                text.iter().copied().filter(|&byte| byte != 0).collect()
+            } else {
+                text.to_vec()
+            },
             position: 0,
             dialect,
             budget: budget.clone(),
@@ -85,6 +98,7 @@ impl Parser {
             here_documents: Vec::new(),
             active_aliases: Vec::new(),
             alias_continues_at: None,
+            has_met_extglob: Cell::new(false),
             warnings: Vec::new(),
             counted: (0, first_line),
         }
@@ -92,6 +106,10 @@ impl Parser {
 
     pub(crate) fn set_dialect(&mut self, dialect: Dialect) {
         self.dialect = dialect;
+    }
+
+    pub(crate) fn has_aliases(&self) -> bool {
+        self.dialect.aliases.is_some()
     }
 
     /// After a syntax error within `name=(...)`, and only there, bash goes on with the next line.
@@ -108,8 +126,15 @@ impl Parser {
         self.position
     }
 
-    pub(crate) fn source_since(&self, start: usize) -> Vec<u8> {
-        self.text.get(start..self.position).unwrap_or_default().to_vec()
+    pub(crate) fn since(&self, start: usize) -> &[u8] {
+        self.text.get(start..self.position).unwrap_or_default()
+    }
+
+    /// Each level of nesting keeps a copy of the text within it.
+    pub(super) fn source_since(&self, start: usize) -> Parse<Vec<u8>> {
+        let source = self.since(start);
+        self.budget.reserve(source.len())?;
+        Ok(source.to_vec())
     }
 
     pub(crate) fn rest(&self) -> &[u8] {
@@ -124,10 +149,12 @@ impl Parser {
         self.text.get(self.position + offset).copied()
     }
 
+    #[inline]
     pub(super) fn at(&self, text: &str) -> bool {
         self.rest().starts_with(text.as_bytes())
     }
 
+    #[inline]
     pub(super) fn eat(&mut self, text: &str) -> bool {
         let is_there = self.at(text);
         self.position += if is_there { text.len() } else { 0 };
@@ -168,21 +195,23 @@ impl Parser {
     pub(super) fn skip_newlines(&mut self) -> Parse<()> {
         self.skip_blanks();
         while self.eat_newline()? {
+            self.budget.poll()?;
             self.skip_blanks();
         }
         Ok(())
     }
 
     pub(super) fn operator(&self) -> Option<&'static str> {
-        if !self.peek().is_some_and(is_metacharacter) || self.at("<(") || self.at(">(") {
+        let first = self.peek().filter(|&byte| is_metacharacter(byte) && !byte.is_ascii_whitespace())?;
+        if self.at("<(") || self.at(">(") {
             return None;
         }
-        OPERATORS.into_iter().find(|operator| self.at(operator))
+        OPERATORS.iter().copied().find(|operator| operator.as_bytes()[0] == first && self.at(operator))
     }
 
     pub(super) fn eat_operator(&mut self, operator: &str) -> bool {
         self.skip_blanks();
-        self.operator() == Some(operator) && self.eat(operator)
+        self.peek() == operator.bytes().next() && self.operator() == Some(operator) && self.eat(operator)
     }
 
     pub(super) fn expect_operator(&mut self, operator: &str) -> Parse<()> {
@@ -201,9 +230,13 @@ impl Parser {
     pub(super) fn keyword(&self) -> Option<&'static str> {
         let word = self.bare_word();
         if self.dialect.extglob && self.at("!(") {
+            self.has_met_extglob.set(true);
             return None;
         }
-        KEYWORDS.into_iter().find(|keyword| keyword.as_bytes() == word)
+        KEYWORDS
+            .iter()
+            .copied()
+            .find(|keyword| keyword.as_bytes().first() == word.first() && keyword.as_bytes() == word)
     }
 
     pub(super) fn eat_word(&mut self, word: &str) -> bool {
@@ -229,8 +262,8 @@ impl Parser {
         outcome
     }
 
-    pub(super) fn error(&mut self, message: impl Into<String>) -> ParseError {
-        ParseError::Syntax { line: self.line(), message: message.into(), quoted_line: None }
+    pub(super) fn error(&mut self, message: impl Display) -> ParseError {
+        ParseError::Syntax { line: self.line(), message: abridged(message), quoted_line: None }
     }
 
     pub(super) fn unclosed(&mut self, closer: char, opened_at: usize) -> ParseError {
@@ -243,7 +276,7 @@ impl Parser {
         match self.operator() {
             Some(operator) => operator.into(),
             None if self.peek().is_none_or(|byte| byte == b'\n') => "newline".into(),
-            None => self.bare_word().to_str_lossy().into(),
+            None => abridged(self.bare_word().as_bstr()),
         }
     }
 
@@ -263,7 +296,7 @@ impl Parser {
     pub(super) fn unexpected_token(&mut self) -> ParseError {
         let before = &self.text[..self.position.min(self.text.len())];
         let from_line_start = &self.text[before.rfind_byte(b'\n').map_or(0, |newline| newline + 1)..];
-        let quoted_line = from_line_start.split_str("\n").next().map(|line| line.to_str_lossy().into());
+        let quoted_line = from_line_start.split_str("\n").next().map(|line| abridged(line.as_bstr()));
         let message = format!("syntax error near unexpected token `{}'", self.token());
         ParseError::Syntax { line: self.line(), message, quoted_line }
     }

@@ -5,6 +5,9 @@ use super::ast::{
     Pipeline, Redirect, RedirectOperator, Statement, Timing,
 };
 
+/// Deeper lines are indented no further, or a small function could print as gigabytes of spaces.
+const MOST_INDENT: usize = 256;
+
 pub(crate) fn function(function: &Function) -> Vec<u8> {
     Printer::collect(|printer| printer.function(function))
 }
@@ -75,7 +78,7 @@ impl Printer {
     fn new_line(&mut self, start: &str) {
         self.flush_here_documents();
         self.put("\n");
-        self.put(" ".repeat(self.indent));
+        self.put(" ".repeat(self.indent.min(MOST_INDENT)));
         self.put(start);
     }
 

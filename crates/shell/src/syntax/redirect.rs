@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use bstr::ByteSlice;
+use tenantbox_command::abridged;
 
 use super::ast::{Descriptor, HereBody, Part, Redirect, RedirectOperator};
 use super::parser::{Parse, ParseError, Parser};
@@ -70,14 +71,17 @@ impl Parser {
 
     pub(super) fn read_here_documents(&mut self) -> Parse<()> {
         for document in std::mem::take(&mut self.here_documents) {
+            self.budget.poll()?;
             let first_line = self.line();
-            let source = self.here_text(&document);
+            let source = self.here_text(&document)?;
             let parts = if document.is_quoted {
                 vec![Part::Quoted(source.clone())]
             } else {
                 let mut parser = Parser::new(&source, first_line, self.dialect.clone(), &self.budget);
                 parser.depth = self.depth;
-                match parser.whole_text(Quoting::HereDocument) {
+                let parsed = parser.whole_text(Quoting::HereDocument);
+                self.has_met_extglob.update(|has_met| has_met || parser.has_met_extglob.get());
+                match parsed {
                     Ok(parts) => parts,
                     Err(ParseError::Syntax { message, .. }) => vec![Part::Invalid(message)],
                     Err(stopped) => return Err(stopped),
@@ -88,43 +92,48 @@ impl Parser {
         Ok(())
     }
 
-    fn here_text(&mut self, document: &PendingHereDocument) -> Vec<u8> {
+    fn here_text(&mut self, document: &PendingHereDocument) -> Parse<Vec<u8>> {
         let mut text = Vec::new();
         while self.peek().is_some() {
+            self.budget.poll()?;
             while document.strip_tabs && self.eat("\t") {}
             // Within `$(...)`, the closing parenthesis may follow the delimiter on its line.
             if self.open_substitutions > 0
                 && self.rest().strip_prefix(&document.delimiter[..]).is_some_and(|rest| rest.starts_with(b")"))
             {
                 self.position += document.delimiter.len();
-                return text;
+                return Ok(text);
             }
-            let line = self.here_line(!document.is_quoted);
-            if line == document.delimiter {
-                return text;
+            let line_start = text.len();
+            self.here_line(!document.is_quoted, &mut text)?;
+            if text[line_start..] == document.delimiter {
+                text.truncate(line_start);
+                return Ok(text);
             }
-            text.extend(line);
             text.push(b'\n');
         }
         let (opened, wanted) = (document.line, document.delimiter.as_bstr());
-        let warning = format!("warning: here-document at line {opened} delimited by end-of-file (wanted `{wanted}')");
+        let warning = abridged(format_args!(
+            "warning: here-document at line {opened} delimited by end-of-file (wanted `{wanted}')"
+        ));
         let line = self.line().saturating_sub(u32::from(self.text.ends_with(b"\n")));
         self.warnings.push((line, warning));
-        text
+        Ok(text)
     }
 
-    fn here_line(&mut self, joins_continuations: bool) -> Vec<u8> {
-        let mut line = Vec::new();
+    fn here_line(&mut self, joins_continuations: bool, text: &mut Vec<u8>) -> Parse<()> {
         loop {
             let length = self.rest().find_byte(b'\n').unwrap_or(self.rest().len());
             let piece = &self.rest()[..length];
             let backslashes = piece.iter().rev().take_while(|&&byte| byte == b'\\').count();
-            line.extend_from_slice(piece);
+            self.budget.grow(text, length + 1)?;
+            text.extend_from_slice(piece);
             self.position += length;
             if !(self.eat("\n") && joins_continuations && backslashes % 2 == 1) {
-                return line;
+                return Ok(());
             }
-            line.pop();
+            self.budget.poll()?;
+            text.pop();
         }
     }
 }

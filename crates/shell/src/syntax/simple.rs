@@ -66,7 +66,7 @@ impl Parser {
             self.position = start;
             if evaluates {
                 let parts = self.parenthesized_word(|_| false)?;
-                return Ok(Some(Word { parts, source: self.source_since(start), role: Role::Assignment }));
+                return Ok(Some(Word { parts, source: self.source_since(start)?, role: Role::Assignment }));
             }
             let assignment = self.assignment()?.ok_or_else(|| self.unexpected())?;
             return Ok(Some(Word {
@@ -99,7 +99,7 @@ impl Parser {
         } else {
             AssignedValue::Scalar(tilde::in_assignment(self.word_parts()?))
         };
-        Ok(Some(Assignment { name, subscript, append, value, source: self.source_since(start) }))
+        Ok(Some(Assignment { name, subscript, append, value, source: self.source_since(start)? }))
     }
 
     /// With more after the closing parenthesis, it is only text.

@@ -68,6 +68,7 @@ impl Parser {
         let start = self.position;
         let mut text = Vec::new();
         loop {
+            self.budget.poll()?;
             self.position += 1;
             match (self.peek(), self.peek_at(1)) {
                 (None, _) => return Err(self.unclosed(char::from(quote), start)),
@@ -159,6 +160,6 @@ impl Parser {
         let start = self.position;
         let parts = self.nested(|parser| parser.parts_until(quoting, is_end))?;
         let tree = Tree::with_holes(&parts, &self.budget)?;
-        Ok(Arithmetic { parts, tree, source: self.source_since(start) })
+        Ok(Arithmetic { parts, tree, source: self.source_since(start)? })
     }
 }

@@ -4,6 +4,11 @@ use bstr::ByteSlice;
 
 use super::ast::{Operation, Part};
 
+/// The most memory that marking the prefixes of this word takes.
+pub(super) fn most_bytes(source: &[u8]) -> usize {
+    source.iter().filter(|&&byte| byte == b'~').count().saturating_mul(4 * size_of::<Part>())
+}
+
 /// At the start of the word.
 pub(super) fn at_start(parts: Vec<Part>) -> Vec<Part> {
     mark(parts, |part, before| part == 0 && before.is_empty())
@@ -25,7 +30,7 @@ pub(super) fn in_assignment(mut parts: Vec<Part>) -> Vec<Part> {
 pub(super) fn in_assignment_argument(parts: Vec<Part>) -> Vec<Part> {
     mark(parts, |part, before| {
         before.ends_with(b":")
-            || (part == 0 && before.ends_with(b"=") && before.find_byte(b'=') == Some(before.len() - 1))
+            || (part == 0 && before.ends_with(b"=") && before[..before.len() - 1].rfind_byte(b'=').is_none())
     })
 }
 

@@ -21,6 +21,14 @@ pub(crate) enum Quoting {
 }
 
 impl Quoting {
+    /// Whether the byte is only text to every rule that reads with this quoting.
+    fn is_inert(self, byte: u8) -> bool {
+        match self {
+            Self::Double | Self::HereDocument => !matches!(byte, b'$' | b'`' | b'\\' | b'"'),
+            _ => byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.' | 0x80..),
+        }
+    }
+
     fn is_escapable(self, byte: u8) -> bool {
         match byte {
             b'$' | b'`' | b'\\' => true,
@@ -45,13 +53,17 @@ impl Parser {
         if self.position == start {
             return Ok(None);
         }
-        let source = self.source_since(start);
+        let source = self.source_since(start)?;
         let parts =
             if looks_like_assignment(&source) { tilde::in_assignment_argument(parts) } else { tilde::at_start(parts) };
         let has = |brace: u8| braces.iter().any(|&offset| source[offset] == brace);
         let role = match &parts[..] {
             _ if has(b'{') && has(b'}') && (has(b',') || source.contains_str("..")) => Role::Braces(braces),
-            [Part::Literal(text)] if text == b"[" || text.find_byteset("*?[(").is_none() => Role::Fixed,
+            [Part::Literal(text)]
+                if text == b"[" || !text.iter().any(|byte| matches!(byte, b'*' | b'?' | b'[' | b'(')) =>
+            {
+                Role::Fixed
+            }
             [Part::Quoted(_)] => Role::Fixed,
             _ => Role::Ordinary,
         };
@@ -79,6 +91,7 @@ impl Parser {
                     continue;
                 }
                 b'?' | b'*' | b'+' | b'@' | b'!' if opens && self.dialect.extglob => {
+                    self.has_met_extglob.set(true);
                     self.piece(&mut parts, Quoting::None)?;
                     open_groups += 1;
                 }
@@ -90,6 +103,7 @@ impl Parser {
             }
             self.piece(&mut parts, Quoting::None)?;
         }
+        self.budget.reserve(tilde::most_bytes(self.since(start)))?;
         if open_groups > 0 { Err(self.unclosed(')', start)) } else { Ok(parts) }
     }
 
@@ -120,7 +134,7 @@ impl Parser {
         Ok(parts)
     }
 
-    /// Reads one byte, one quoted string or one expansion.
+    /// Reads some plain text, one quoted string or one expansion.
     pub(super) fn piece(&mut self, parts: &mut Vec<Part>, quoting: Quoting) -> Parse<()> {
         self.budget.poll()?;
         let Some(byte) = self.peek() else { return Ok(()) };
@@ -132,7 +146,7 @@ impl Parser {
             }
             (b'\\', Some(b'\'')) if quoting == Quoting::DoubleInBraces => {
                 self.position += 2;
-                b"\\'".iter().for_each(|&byte| push_literal(parts, byte));
+                push_literal(parts, b"\\'");
             }
             (b'\'', _) if quoting == Quoting::None => push_quoted(parts, &self.single_quoted()?),
             (b'"', _) if quoting != Quoting::HereDocument => parts.push(self.double_quoted()?),
@@ -140,11 +154,12 @@ impl Parser {
             (b'$', _) => match self.dollar(quoting)? {
                 Some(Part::Quoted(text)) => push_quoted(parts, &text),
                 Some(part) => parts.push(part),
-                None => push_literal(parts, b'$'),
+                None => push_literal(parts, b"$"),
             },
             _ => {
-                self.position += 1;
-                push_literal(parts, byte);
+                let length = 1 + self.rest()[1..].iter().take_while(|&&next| quoting.is_inert(next)).count();
+                push_literal(parts, &self.rest()[..length]);
+                self.position += length;
             }
         }
         Ok(())
@@ -168,10 +183,10 @@ impl Parser {
     }
 }
 
-fn push_literal(parts: &mut Vec<Part>, byte: u8) {
+fn push_literal(parts: &mut Vec<Part>, more: &[u8]) {
     match parts.last_mut() {
-        Some(Part::Literal(text)) => text.push(byte),
-        _ => parts.push(Part::Literal(vec![byte])),
+        Some(Part::Literal(text)) => text.extend_from_slice(more),
+        _ => parts.push(Part::Literal(more.to_vec())),
     }
 }
 

@@ -11,7 +11,7 @@ use crate::name::{Name, known};
 use crate::options::Flag;
 use crate::shell::Shell;
 use crate::syntax::ast::{Arithmetic, CaseChange, Reference};
-use crate::text::{change_case, decimal};
+use crate::text::decimal;
 
 /// A variable or one of its elements, with namerefs and the subscript worked out.
 pub(crate) struct Place<'a> {
@@ -77,20 +77,35 @@ impl Shell {
     /// `name=text`
     #[inline]
     pub(crate) fn set(&mut self, name: &Name, text: &[u8]) -> Flow<()> {
-        const TRANSFORMING: Attributes = Attributes::INTEGER
-            .with(Attributes::NAMEREF)
-            .with(Attributes::READONLY)
-            .with(Attributes::LOWERCASE)
-            .with(Attributes::UPPERCASE);
-        if !self.options.has(Flag::ALL_EXPORT) && !is_watched(name) {
-            let variable = self.variables.bind(name, Where::Visible);
-            if let (Value::Scalar(old), false) = (&mut variable.value, variable.attributes.has(TRANSFORMING)) {
-                text.clone_into(old);
-                return Ok(());
-            }
+        if self.assigns_plainly(name)
+            && let Some(old) = self.variables.plain_text_mut(name)
+        {
+            text.clone_into(old);
+            return Ok(());
         }
+        self.set_generally(name, text, false)
+    }
+
+    /// `name+=text`
+    pub(crate) fn append(&mut self, name: &Name, text: &[u8]) -> Flow<()> {
+        if self.assigns_plainly(name)
+            && let Some(old) = self.variables.growing_text(name)
+        {
+            self.budget.grow(old, text.len())?;
+            old.extend_from_slice(text);
+            return Ok(());
+        }
+        self.set_generally(name, text, true)
+    }
+
+    #[inline]
+    fn assigns_plainly(&self, name: &Name) -> bool {
+        !self.options.has(Flag::ALL_EXPORT) && !is_watched(name)
+    }
+
+    fn set_generally(&mut self, name: &Name, text: &[u8], append: bool) -> Flow<()> {
         let place = self.place(name, None)?;
-        self.store(&place, text.to_vec(), false)
+        self.store(&place, self.buffers.copy(text), append)
     }
 
     pub(crate) fn store(&mut self, place: &Place, text: Vec<u8>, append: bool) -> Flow<()> {
@@ -112,11 +127,12 @@ impl Shell {
         let is_integer = attributes.has(Attributes::INTEGER);
         let text = match () {
             () if is_integer => {
-                let old = if append { self.read_place(place).unwrap_or_default() } else { Vec::new() };
-                decimal(self.evaluate_text(&old)?.wrapping_add(self.evaluate_text(&text)?))
+                let old = append.then(|| self.read_place(place)).flatten();
+                let old = old.map_or(Ok(0), |old| self.evaluate_text(&old))?;
+                decimal(old.wrapping_add(self.evaluate_text(&text)?))
             }
-            () if attributes.has(Attributes::UPPERCASE) => change_case(&text, CaseChange::Upper, self.is_utf8()),
-            () if attributes.has(Attributes::LOWERCASE) => change_case(&text, CaseChange::Lower, self.is_utf8()),
+            () if attributes.has(Attributes::UPPERCASE) => self.change_case(text, CaseChange::Upper)?,
+            () if attributes.has(Attributes::LOWERCASE) => self.change_case(text, CaseChange::Lower)?,
             () => text,
         };
         let variable = self.variables.bind(name, place.scope);
@@ -124,9 +140,9 @@ impl Shell {
         if let Some(slot) = variable.value.element_mut(place.key.as_ref()) {
             if append && !is_integer {
                 self.budget.grow(slot, text.len())?;
-                slot.extend(text);
+                slot.extend_from_slice(&text);
             } else {
-                *slot = text;
+                self.buffers.give_back(std::mem::replace(slot, text));
             }
         }
         if self.options.has(Flag::ALL_EXPORT) && place.key.is_none() {
@@ -236,8 +252,8 @@ impl Value {
         }
         match (self, key) {
             (Self::Scalar(text), _) => Some(text),
-            (Self::Indexed(array), None) => Some(Arc::make_mut(array).entry(0).or_default()),
-            (Self::Indexed(array), Some(Key::Index(index))) => Some(Arc::make_mut(array).entry(*index).or_default()),
+            (Self::Indexed(array), None) => Some(Arc::make_mut(array).entry(0)),
+            (Self::Indexed(array), Some(Key::Index(index))) => Some(Arc::make_mut(array).entry(*index)),
             (Self::Associative(array), None) => Some(Arc::make_mut(array).entry(b"0")),
             (Self::Associative(array), Some(Key::Text(key))) => Some(Arc::make_mut(array).entry(key)),
             _ => None,
@@ -246,7 +262,7 @@ impl Value {
 
     pub(crate) fn remove(&mut self, key: &Key) {
         match (self, key) {
-            (Self::Indexed(array), Key::Index(index)) => _ = Arc::make_mut(array).remove(index),
+            (Self::Indexed(array), Key::Index(index)) => Arc::make_mut(array).remove(*index),
             (Self::Associative(array), Key::Text(key)) => Arc::make_mut(array).remove(key),
             _ => {}
         }

@@ -30,6 +30,11 @@ impl Associative {
         self.entries.remove(key);
     }
 
+    pub(crate) fn held_bytes(&self) -> usize {
+        let texts = self.entries.iter().map(|(key, (_, value))| key.capacity() + value.capacity());
+        self.entries.allocation_size() + texts.sum::<usize>()
+    }
+
     /// Bash walks the buckets of its hash table, and within each, the newest key first.
     pub(crate) fn entries(&self) -> impl Iterator<Item = (&[u8], &[u8])> {
         let mut buckets = 1024;

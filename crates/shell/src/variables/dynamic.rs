@@ -8,7 +8,7 @@ use tenantbox_command::fs::{Timestamp, USER_ID};
 use tenantbox_command::{DEFAULT_PATH, Env};
 
 use super::{Attributes, Value, Variables, Where};
-use crate::exec::exported_function_name;
+use crate::exec::{Frame, exported_function_name};
 use crate::name::{Name, known};
 use crate::shell::Shell;
 use crate::syntax::print;
@@ -90,6 +90,7 @@ static DEFAULTS: LazyLock<Variables> = LazyLock::new(|| {
         variables.force(&name, value);
         variables.change_attributes(&name, Where::Global, attributes, Attributes::NONE);
     }
+    variables.share();
     variables
 });
 
@@ -118,9 +119,9 @@ impl Shell {
         let frames = || self.frames.iter().rev();
         Value::Scalar(match dynamic {
             Dynamic::CallerLines => return Value::list(frames().map(|frame| decimal(frame.caller_line))),
-            Dynamic::Sources => return Value::list(frames().map(|frame| frame.source.to_vec())),
+            Dynamic::Sources => return self.list_of(frames().map(|frame| &frame.source[..])),
             Dynamic::Functions if !self.is_in_function() => return Value::Unset,
-            Dynamic::Functions => return Value::list(frames().map(|frame| frame.name().to_vec())),
+            Dynamic::Functions => return self.list_of(frames().map(Frame::name)),
             Dynamic::DirectoryStack => return Value::list(self.directory_stack()),
             Dynamic::PipeStatus => return Value::list(self.pipe_statuses.iter().copied().map(decimal)),
             Dynamic::LastArgument => self.last_argument.clone(),
@@ -139,6 +140,12 @@ impl Shell {
             Dynamic::SecureRandom => decimal(entropy()),
             Dynamic::Seconds(start, since) => decimal(start.saturating_add(since.elapsed().as_secs() as i64)),
         })
+    }
+
+    /// Thousands of frames may share one long name. If its copies do not fit, the call ends at its next poll.
+    fn list_of<'a>(&self, items: impl Iterator<Item = &'a [u8]> + Clone) -> Value {
+        let fits = self.budget.reserve(items.clone().map(<[u8]>::len).sum()).is_ok();
+        if fits { Value::list(items.map(<[u8]>::to_vec)) } else { Value::Unset }
     }
 
     /// Most ignore what is assigned to them.

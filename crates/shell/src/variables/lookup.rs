@@ -32,7 +32,7 @@ impl Key {
 impl Value {
     pub(crate) fn element(&self, key: &Key) -> Option<&[u8]> {
         match (self, key) {
-            (Self::Indexed(array), Key::Index(index)) => array.get(index).map(Vec::as_slice),
+            (Self::Indexed(array), Key::Index(index)) => array.get(*index),
             (Self::Associative(array), Key::Text(key)) => array.get(key),
             (Self::Scalar(text), Key::Index(0)) => Some(text),
             _ => None,
@@ -67,7 +67,17 @@ impl Shell {
     }
 
     /// What the chain of namerefs from `name` ends in. `None` if `name` is no nameref, or one with no target yet.
+    #[inline]
     pub(crate) fn nameref_target(&mut self, name: &Name) -> Flow<Option<Reference>> {
+        if self.is_nameref(name) { self.follow_namerefs(name) } else { Ok(None) }
+    }
+
+    #[inline]
+    pub(crate) fn is_nameref(&self, name: &Name) -> bool {
+        self.variables.get(name).is_some_and(|variable| variable.has(Attributes::NAMEREF))
+    }
+
+    fn follow_namerefs(&mut self, name: &Name) -> Flow<Option<Reference>> {
         let mut target = None;
         for _ in 0..=MOST_NAMEREFS {
             let current = match &target {
@@ -80,7 +90,7 @@ impl Shell {
             else {
                 return Ok(target);
             };
-            let text = text.to_vec();
+            let text = self.buffers.copy(text);
             match self.parse_reference(&text)? {
                 Some(Reference::Positional(_) | Reference::Special(_)) | None => {
                     return Err(self.fail(format_args!("`{}': not a valid identifier", text.as_bstr())));
@@ -93,6 +103,7 @@ impl Shell {
     }
 
     /// The name of the variable that `name` stands for, as an array.
+    #[inline]
     pub(crate) fn resolve_name<'a>(&mut self, name: &'a Name) -> Flow<Cow<'a, Name>> {
         Ok(match self.nameref_target(name)? {
             None => Cow::Borrowed(name),
@@ -137,6 +148,6 @@ impl Shell {
             }
             Some(key) => variable.value.element(key),
         }
-        .map(<[u8]>::to_vec)
+        .map(|text| self.buffers.copy(text))
     }
 }

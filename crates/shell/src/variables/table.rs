@@ -2,27 +2,20 @@
 
 use std::sync::Arc;
 
-use hashbrown::HashTable;
 use tenantbox_command::Env;
+use tenantbox_command::characters::Ruler;
 
+use super::slots::{Slot, Slots};
 use super::{Attributes, Value, Variable};
 use crate::name::Name;
 use crate::options::Options;
 
-/// Copied on write, first the table and then the one name, so a subshell pays only for what it changes.
 #[derive(Clone, Default)]
 pub(crate) struct Variables {
-    table: Arc<HashTable<Arc<Slot>>>,
+    slots: Slots,
     scopes: Arc<Vec<Scope>>,
     /// Kept until an exported variable changes.
     exported: Option<Env>,
-}
-
-#[derive(Clone)]
-struct Slot {
-    name: Name,
-    /// Outermost first, each with its scope's level. The global one is 0.
-    bindings: Vec<(usize, Variable)>,
 }
 
 #[derive(Clone)]
@@ -53,31 +46,25 @@ pub(crate) enum Where {
 }
 
 impl Variables {
-    #[inline]
-    fn slot(&self, name: &Name) -> Option<&Slot> {
-        self.table.find(name.hash(), |slot| slot.name.as_bytes() == name.as_bytes()).map(|slot| &**slot)
-    }
-
+    /// For any change, so it drops what was worked out from the slot.
     #[inline]
     fn slot_mut(&mut self, name: &Name) -> &mut Slot {
-        let table = Arc::make_mut(&mut self.table);
-        let entry = table.entry(name.hash(), |slot| slot.name.as_bytes() == name.as_bytes(), |slot| slot.name.hash());
-        let slot =
-            entry.or_insert_with(|| Arc::new(Slot { name: name.clone(), bindings: Vec::with_capacity(1) })).into_mut();
+        let slot = self.slots.get_mut(name);
         if slot.bindings.iter().rev().take(2).any(|(_, variable)| variable.has(Attributes::EXPORT)) {
             self.exported = None;
         }
-        Arc::make_mut(slot)
+        slot.ruler = Ruler::default();
+        slot
     }
 
     #[inline]
     pub(crate) fn get(&self, name: &Name) -> Option<&Variable> {
-        self.slot(name)?.bindings.last().map(|(_, variable)| variable)
+        self.slots.get(name)?.bindings.last().map(|(_, variable)| variable)
     }
 
     pub(crate) fn get_at(&self, name: &Name, place: Where) -> Option<&Variable> {
         let Some(level) = self.level(place) else { return self.get(name) };
-        let bindings = &self.slot(name)?.bindings;
+        let bindings = &self.slots.get(name)?.bindings;
         bindings.binary_search_by_key(&level, |(level, _)| *level).ok().map(|index| &bindings[index].1)
     }
 
@@ -85,6 +72,29 @@ impl Variables {
     #[inline]
     pub(crate) fn text(&self, name: &Name) -> Option<&[u8]> {
         self.get(name)?.value.as_scalar()
+    }
+
+    /// The text of a variable that has no attributes, to replace.
+    #[inline]
+    pub(crate) fn plain_text_mut(&mut self, name: &Name) -> Option<&mut Vec<u8>> {
+        let slot = self.slots.get_mut(name);
+        slot.ruler = Ruler::default();
+        plain_text(&mut slot.bindings)
+    }
+
+    /// The same, to add to.
+    #[inline]
+    pub(crate) fn growing_text(&mut self, name: &Name) -> Option<&mut Vec<u8>> {
+        plain_text(&mut self.slots.get_mut(name).bindings)
+    }
+
+    /// What is known of the characters in the variable's text.
+    pub(crate) fn ruler(&self, name: &Name) -> Ruler {
+        self.slots.get(name).map(|slot| slot.ruler).unwrap_or_default()
+    }
+
+    pub(crate) fn keep_ruler(&mut self, name: &Name, ruler: Ruler) {
+        self.slots.get_mut(name).ruler = ruler;
     }
 
     /// The binding, made if there is none. To change its attributes, use `change_attributes`.
@@ -134,10 +144,7 @@ impl Variables {
         let bindings = &mut self.slot_mut(name).bindings;
         match bindings.pop() {
             Some((level, _)) if Some(level) == local_level => bindings.push((level, Variable::default())),
-            _ if bindings.is_empty() => {
-                let table = Arc::make_mut(&mut self.table);
-                _ = table.find_entry(name.hash(), |slot| slot.name == *name).map(|entry| entry.remove());
-            }
+            _ if bindings.is_empty() => self.slots.forget(name),
             _ => {}
         }
     }
@@ -170,7 +177,7 @@ impl Variables {
     }
 
     fn prefix_level(&self, name: &Name) -> Option<usize> {
-        let (level, _) = self.slot(name)?.bindings.last()?;
+        let (level, _) = self.slots.get(name)?.bindings.last()?;
         (self.scopes.get(level.checked_sub(1)?)?.kind == ScopeKind::Prefix).then_some(*level)
     }
 
@@ -208,23 +215,46 @@ impl Variables {
     /// The visible bindings, by name.
     pub(crate) fn sorted(&self) -> Vec<(&Name, &Variable)> {
         let mut all: Vec<_> =
-            self.table.iter().filter_map(|slot| Some((&slot.name, &slot.bindings.last()?.1))).collect();
+            self.slots.iter().filter_map(|slot| Some((&slot.name, &slot.bindings.last()?.1))).collect();
         all.sort_unstable_by_key(|(name, _)| name.as_bytes());
         all
     }
 
-    /// Works out the environment now, so that each clone need not.
+    pub(crate) fn held_bytes(&self) -> usize {
+        let of_slot = |slot: &Slot| {
+            let of_binding = |(_, variable): &(usize, Variable)| size_of::<Variable>() + variable.value.held_bytes();
+            size_of::<Slot>() + slot.name.as_bytes().len() + slot.bindings.iter().map(of_binding).sum::<usize>()
+        };
+        let environment = self.exported.iter().flat_map(Env::iter).map(|(name, value)| name.len() + value.len());
+        self.slots.iter().map(of_slot).chain(environment).sum()
+    }
+
+    /// Makes a clone cheap.
+    pub(crate) fn share(&mut self) {
+        self.slots.share();
+    }
+
+    /// Also works out the environment now, so that each clone need not.
     pub(crate) fn settle(&mut self) {
+        self.share();
         self.exported();
     }
 
     pub(crate) fn exported(&mut self) -> &Env {
-        let table = &self.table;
+        let slots = &self.slots;
         self.exported.get_or_insert_with(|| {
-            let mut entries: Vec<_> = table.iter().filter_map(|slot| slot.exported_entry()).collect();
+            let mut entries: Vec<_> = slots.iter().filter_map(Slot::exported_entry).collect();
             entries.sort_unstable();
             entries.into_iter().collect()
         })
+    }
+}
+
+#[inline]
+fn plain_text(bindings: &mut [(usize, Variable)]) -> Option<&mut Vec<u8>> {
+    match bindings.last_mut()? {
+        (_, Variable { value: Value::Scalar(text), attributes: Attributes::NONE }) => Some(text),
+        _ => None,
     }
 }
 

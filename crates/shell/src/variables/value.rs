@@ -1,9 +1,6 @@
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Associative, Dynamic};
-
-pub(crate) type Indexed = BTreeMap<i64, Vec<u8>>;
+use super::{Associative, Dynamic, Indexed};
 
 #[derive(Clone, Default)]
 pub(crate) struct Variable {
@@ -86,7 +83,7 @@ impl Variable {
 
 impl Value {
     pub(crate) fn list(items: impl IntoIterator<Item = Vec<u8>>) -> Self {
-        Self::Indexed(Arc::new((0..).zip(items).collect()))
+        Self::Indexed(Arc::new(items.into_iter().collect()))
     }
 
     pub(crate) fn is_array(&self) -> bool {
@@ -98,7 +95,7 @@ impl Value {
     pub(crate) fn as_scalar(&self) -> Option<&[u8]> {
         match self {
             Self::Scalar(text) => Some(text),
-            Self::Indexed(array) => array.get(&0).map(Vec::as_slice),
+            Self::Indexed(array) => array.get(0),
             Self::Associative(array) => array.get(b"0"),
             Self::Unset | Self::Dynamic(_) => None,
         }
@@ -114,7 +111,7 @@ impl Value {
 
     pub(crate) fn values(&self) -> Vec<&[u8]> {
         match self {
-            Self::Indexed(array) => array.values().map(Vec::as_slice).collect(),
+            Self::Indexed(array) => array.entries_from(0).map(|(_, value)| value).collect(),
             Self::Associative(array) => array.entries().map(|(_, value)| value).collect(),
             other => other.as_scalar().into_iter().collect(),
         }
@@ -122,27 +119,36 @@ impl Value {
 
     pub(crate) fn keys(&self) -> Vec<Vec<u8>> {
         match self {
-            Self::Indexed(array) => array.keys().map(|&index| crate::text::decimal(index)).collect(),
+            Self::Indexed(array) => array.entries_from(0).map(|(index, _)| crate::text::decimal(index)).collect(),
             Self::Associative(array) => array.entries().map(|(key, _)| key.to_vec()).collect(),
             other => other.as_scalar().map(|_| b"0".to_vec()).into_iter().collect(),
+        }
+    }
+
+    pub(crate) fn held_bytes(&self) -> usize {
+        match self {
+            Self::Scalar(text) => text.capacity(),
+            Self::Indexed(array) => array.held_bytes(),
+            Self::Associative(array) => array.held_bytes(),
+            Self::Unset | Self::Dynamic(_) => 0,
         }
     }
 
     /// One past the highest index.
     pub(crate) fn end(&self) -> i64 {
         match self {
-            Self::Indexed(array) => array.last_key_value().map_or(0, |(index, _)| index.saturating_add(1)),
+            Self::Indexed(array) => array.end(),
             other => other.count() as i64,
         }
     }
 
     /// Makes a scalar element 0 of an indexed array. An array of either kind stays as it is.
     pub(crate) fn make_array(&mut self) {
-        *self = match std::mem::take(self) {
-            Self::Scalar(text) => Self::list([text]),
-            Self::Unset | Self::Dynamic(_) => Self::list([]),
-            array => array,
-        };
+        match self {
+            Self::Scalar(text) => *self = Self::list([std::mem::take(text)]),
+            Self::Unset | Self::Dynamic(_) => *self = Self::list([]),
+            Self::Indexed(_) | Self::Associative(_) => {}
+        }
     }
 
     pub(crate) fn make_associative(&mut self) {
