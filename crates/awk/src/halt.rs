@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use tenantbox_command::{Error, Stop};
+use tenantbox_command::{Error, Stop, abridged};
 
 pub type Run<T> = Result<T, Halt>;
 
@@ -24,7 +24,7 @@ pub enum Failure {
 
 #[cold]
 pub fn fatal(message: impl Display) -> Halt {
-    Halt::Failed(Box::new(Failure::Fatal(message.to_string())))
+    Halt::Failed(Box::new(Failure::Fatal(abridged(message))))
 }
 
 impl From<Error> for Halt {

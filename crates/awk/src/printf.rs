@@ -77,9 +77,9 @@ impl Formatter<'_> {
     }
 
     fn write_text(&self, out: &mut Vec<u8>, spec: Spec, text: &[u8], most_characters: Option<usize>) -> Run<()> {
-        let text = most_characters.map_or(text, |most| &text[..self.encoding.prefix_length(text, most)]);
+        let text = &text[..self.encoding.prefix_length(text, most_characters.unwrap_or(usize::MAX), self.budget)?];
         self.budget.grow(out, spec.width.saturating_add(text.len()))?;
-        spec.write_padded(out, text, if spec.width == 0 { 0 } else { self.encoding.count(text) });
+        spec.write_padded(out, text, if spec.width == 0 { 0 } else { self.encoding.count(text, self.budget)? });
         Ok(())
     }
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use bstr::ByteSlice;
 use hashbrown::HashMap;
-use tenantbox_command::{Budget, Stop};
+use tenantbox_command::{Budget, Stop, abridged};
 use tenantbox_pattern::{self as pattern, Captures, RegexOptions, Syntax};
 
 use crate::data::{Encoding, Text};
@@ -53,7 +53,7 @@ impl Regex {
 
     /// Where to search after an empty match: one character on, or past the end.
     pub fn step_past(&self, text: &[u8], offset: usize) -> usize {
-        offset + self.encoding.prefix_length(&text[offset..], 1).max(1)
+        offset + self.encoding.first_length(&text[offset..]).max(1)
     }
 }
 
@@ -79,8 +79,8 @@ impl RegexCache {
         }
         let utf8 = self.encoding == Encoding::Utf8;
         let options = RegexOptions { syntax: Syntax::Awk, ignore_case, utf8, ..RegexOptions::default() };
-        let compiled =
-            pattern::Regex::new(&key.0, options).map_err(|error| format!("{error}: /{}/", key.0.as_bstr()))?;
+        let compiled = pattern::Regex::new(&key.0, options)
+            .map_err(|error| abridged(format_args!("{error}: /{}/", key.0.as_bstr())))?;
         let regex = Rc::new(Regex { compiled, encoding: self.encoding, budget: self.budget.clone() });
         if self.compiled.len() == MOST_CACHED {
             self.compiled.clear();

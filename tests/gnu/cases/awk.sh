@@ -218,3 +218,10 @@ echo 'd 1 "' | awk '/\d\d?/ && /\"/ && /\.|\// { print match($0, "\\e|\\\\z") }'
 awk 'BEGIN {
   x =
 }'
+### characters of long strings, in any order and as they change
+awk 'BEGIN { for (i = 0; i < 400; i++) { s = s "é" i "€"; t = t i }; split("900 200 901 1890 1891 5 899", at)
+  for (i = 1; i in at; i++) print length(s), substr(s, at[i], 3), length(t), substr(t, at[i], 2)
+  s = s "😀"; print length(s), substr(s, 1889); $0 = s; print length(); $0 = t; print length(), substr($0, 1000, 4) }'
+### what a function returns does not outlast its call
+awk 'function n(x) { return x + 1 } function s() { return "7a" } function none() { n(5) } function bare() { n(5); return }
+  BEGIN { print n(1) + s(), none() + 0, "[" none() bare() "]", n(n(1)) n(2), typeof(s()), typeof(n(1)) }'

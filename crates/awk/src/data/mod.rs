@@ -9,7 +9,7 @@ mod text;
 mod value;
 
 pub use array::{ArrayRef, Key};
-pub use encoding::Encoding;
+pub use encoding::{Encoding, Rulers};
 pub use record::{Field, Record};
 pub use splitter::{Cursor, Splitter};
 pub use text::Text;

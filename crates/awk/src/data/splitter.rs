@@ -74,7 +74,7 @@ impl Splitter {
     ) -> Run<bool> {
         let mut here = *cursor;
         while spans.len() < count {
-            let Some(span) = self.next_field(text, &mut here)? else { return Ok(true) };
+            let Some(span) = self.next_field(text, &mut here, budget)? else { return Ok(true) };
             if spans.len() == spans.capacity() {
                 budget.poll()?;
                 budget.grow(spans, 1)?;
@@ -87,7 +87,7 @@ impl Splitter {
 
     /// Where the next field is.
     #[inline(always)]
-    pub fn next_field(&self, text: &[u8], cursor: &mut Cursor) -> Run<Option<Range<usize>>> {
+    pub fn next_field(&self, text: &[u8], cursor: &mut Cursor, budget: &Budget) -> Run<Option<Range<usize>>> {
         if cursor.is_done || text.is_empty() {
             return Ok(None);
         }
@@ -99,7 +99,7 @@ impl Splitter {
             Self::ByteOrNewline(byte) => memchr::memchr2(*byte, b'\n', rest).map(one_byte),
             Self::Separator(regex) => regex.find_nonempty(text, start)?,
             Self::Blanks => return Ok(cursor.take(start, find_word(rest))),
-            _ => return self.next_unseparated_field(text, cursor),
+            _ => return self.next_unseparated_field(text, cursor, budget),
         };
         let separator = separator.unwrap_or_else(|| {
             cursor.is_done = true;
@@ -109,21 +109,21 @@ impl Splitter {
         Ok(Some(start..separator.start))
     }
 
-    fn next_unseparated_field(&self, text: &[u8], cursor: &mut Cursor) -> Run<Option<Range<usize>>> {
+    fn next_unseparated_field(&self, text: &[u8], cursor: &mut Cursor, budget: &Budget) -> Run<Option<Range<usize>>> {
         let start = cursor.offset;
         let rest = &text[start..];
         let field = match self {
             _ if rest.is_empty() => None,
-            Self::Characters(encoding) => Some(0..encoding.prefix_length(rest, 1)),
-            Self::Widths(widths, encoding) => widths.get(cursor.fields).map(|&(skip, width)| {
-                let skipped = encoding.prefix_length(rest, skip);
-                skipped..skipped + encoding.prefix_length(&rest[skipped..], width)
-            }),
+            Self::Characters(encoding) => Some(0..encoding.first_length(rest)),
+            Self::Widths(widths, encoding) if let Some(&(skip, width)) = widths.get(cursor.fields) => {
+                let skipped = encoding.prefix_length(rest, skip, budget)?;
+                Some(skipped..skipped + encoding.prefix_length(&rest[skipped..], width, budget)?)
+            }
             Self::Content(regex, encoding) => {
                 let mut found = regex.find(text, start)?;
                 // An empty match right behind a field is no field: a separator comes first.
                 if cursor.fields > 0 && found == Some(start..start) {
-                    found = regex.find(text, start + encoding.prefix_length(rest, 1))?;
+                    found = regex.find(text, start + encoding.first_length(rest))?;
                 }
                 found.map(|found| found.start - start..found.end - start)
             }

@@ -1,6 +1,7 @@
 //! The built-in functions: which is which, and the simple ones.
 
 use bstr::ByteSlice;
+use tenantbox_command::characters::Ruler;
 
 use super::Interpreter;
 use crate::data::{Field, Text, Value};
@@ -21,9 +22,7 @@ impl Interpreter<'_, '_> {
             (Tolower | Toupper, [subject]) => {
                 let text = self.text(subject)?;
                 Value::Text(self.build_text(|this| {
-                    this.budget.grow(&mut this.scratch, text.len())?;
-                    this.encoding.change_case(&text, builtin == Toupper, &mut this.scratch);
-                    Ok(())
+                    Ok(this.encoding.change_case(&text, builtin == Toupper, &mut this.scratch, this.budget)?)
                 })?)
             }
             (Split | Patsplit, [subject, array, rest @ ..]) => self.split(builtin, subject, array, rest)?.into(),
@@ -83,15 +82,24 @@ impl Interpreter<'_, '_> {
         if let Some(array) = value.as_array() {
             return Ok(array.borrow().len());
         }
-        Ok(self.encoding.count(&self.to_text(value)?))
+        let text = self.to_text(value)?;
+        Ok(match self.rulers.get(&text, self.encoding) {
+            Some(ruler) => ruler.count(&text, self.budget)?,
+            None => self.encoding.count(&text, self.budget)?,
+        })
     }
 
     fn substr(&mut self, subject: &Expr, start: &Expr, count: Option<&Expr>) -> Run<Text> {
         let text = self.text(subject)?;
         let skipped = (self.number(start)? as usize).saturating_sub(1);
         let count = count.map_or(Ok(f64::INFINITY), |count| self.number(count))? as usize;
-        let rest = &text[self.encoding.prefix_length(&text, skipped)..];
-        Ok(Text::within(self.budget, &rest[..self.encoding.prefix_length(rest, count)])?)
+        let budget = self.budget;
+        let start = match self.rulers.get(&text, self.encoding).filter(|_| skipped >= Ruler::WORTHWHILE_BYTES) {
+            Some(ruler) => ruler.offset(&text, skipped, budget)?,
+            None => self.encoding.prefix_length(&text, skipped, budget)?,
+        };
+        let rest = &text[start..];
+        Ok(Text::within(budget, &rest[..self.encoding.prefix_length(rest, count, budget)?])?)
     }
 
     fn index(&mut self, subject: &Expr, wanted: &Expr) -> Run<usize> {
@@ -99,13 +107,13 @@ impl Interpreter<'_, '_> {
         if self.settings.ignore_case {
             (text, wanted) = (self.fold_case(&text)?.into(), self.fold_case(&wanted)?.into());
         }
-        Ok(text.find(&*wanted).map_or(0, |offset| 1 + self.encoding.count(&text[..offset])))
+        let Some(offset) = text.find(&*wanted) else { return Ok(0) };
+        Ok(1 + self.encoding.count(&text[..offset], self.budget)?)
     }
 
     pub(super) fn fold_case(&self, text: &[u8]) -> Run<Vec<u8>> {
         let mut changed = Vec::new();
-        self.budget.grow(&mut changed, text.len())?;
-        self.encoding.change_case(text, false, &mut changed);
+        self.encoding.change_case(text, false, &mut changed, self.budget)?;
         Ok(changed)
     }
 

@@ -12,6 +12,17 @@ use crate::syntax::tree::{Expr, Function, Place};
 impl<'a> Interpreter<'a, '_> {
     #[inline(never)]
     pub(super) fn call(&mut self, slot: usize, arguments: &[Expr]) -> Run<Value> {
+        self.run_call(slot, arguments).map(|()| std::mem::take(&mut self.return_value))
+    }
+
+    #[inline(never)]
+    pub(super) fn call_for_number(&mut self, slot: usize, arguments: &[Expr]) -> Run<f64> {
+        self.run_call(slot, arguments).map(|()| self.return_value.to_number())
+    }
+
+    /// Leaves the result in `return_value`.
+    #[inline(always)]
+    fn run_call(&mut self, slot: usize, arguments: &[Expr]) -> Run<()> {
         let program = self.program;
         let name = || &program.function_names.all()[slot];
         let function =
@@ -21,8 +32,13 @@ impl<'a> Interpreter<'a, '_> {
         }
         self.with_stack(|this, frame| {
             for argument in arguments {
-                let value = this.argument(argument)?;
-                this.variables.push(value);
+                if this.is_surely_number(argument) {
+                    let number = this.number(argument)?;
+                    this.variables.push(Value::Number(number));
+                } else {
+                    let value = this.argument(argument)?;
+                    this.variables.push(value);
+                }
             }
             this.enter(function, frame)
         })
@@ -42,7 +58,8 @@ impl<'a> Interpreter<'a, '_> {
     pub(super) fn call_with(&mut self, function: &'a Function, arguments: [Value; 4]) -> Run<Value> {
         self.with_stack(|this, frame| {
             this.variables.extend(arguments);
-            this.budget.nest(|| this.enter(function, frame))
+            this.budget.nest(|| this.enter(function, frame))?;
+            Ok(std::mem::take(&mut this.return_value))
         })
     }
 
@@ -56,16 +73,20 @@ impl<'a> Interpreter<'a, '_> {
     }
 
     #[inline(always)]
-    fn enter(&mut self, function: &'a Function, frame: usize) -> Run<Value> {
+    fn enter(&mut self, function: &'a Function, frame: usize) -> Run<()> {
         let (count, position) = (function.parameters.all().len(), self.position);
-        self.budget.grow(&mut self.variables, count)?;
-        self.variables.resize_with(frame + count, Value::default);
+        if self.variables.len() != frame + count {
+            self.budget.grow(&mut self.variables, count)?;
+            self.variables.resize_with(frame + count, Value::default);
+        }
         let caller = (self.function.replace(function), std::mem::replace(&mut self.frame, frame));
         let flow = self.run_block(&function.body);
         (self.function, self.frame) = caller;
-        let has_value = flow? == Flow::Return;
+        if flow? != Flow::Return {
+            self.return_value = Value::Unset;
+        }
         self.position = position;
-        Ok(if has_value { std::mem::take(&mut self.return_value) } else { Value::Unset })
+        Ok(())
     }
 
     /// Arrays go by reference. So must an unset variable, in case the function makes an array of it.

@@ -85,6 +85,13 @@ impl Interpreter<'_, '_> {
     }
 
     fn perform_assignment(&mut self, place: &Place, source: &Expr) -> Run<()> {
+        if let (Place::Variable(_), true) = (place, self.is_surely_number(source)) {
+            let number = self.number(source)?;
+            return self.modify(place, |value| {
+                value.set_number(number);
+                Ok(())
+            });
+        }
         if let Expr::Concatenate(parts) = source
             && let [first @ Expr::Read(Place::Variable(_) | Place::Element(_)), rest @ ..] = &parts[..]
         {
@@ -130,6 +137,7 @@ impl Interpreter<'_, '_> {
             Expr::Arithmetic(operator, operands) => {
                 calculate(*operator, this.number(&operands[0])?, this.number(&operands[1])?, false)
             }
+            Expr::Call(slot, arguments) => this.call_for_number(*slot, arguments),
             _ => this.compute_number(expr),
         })
     }
@@ -167,12 +175,15 @@ impl Interpreter<'_, '_> {
     }
 
     #[inline(always)]
-    fn is_surely_number(&self, expr: &Expr) -> bool {
+    pub(super) fn is_surely_number(&self, expr: &Expr) -> bool {
         self.known_number(expr).is_some()
             || matches!(expr, Expr::Arithmetic(..) | Expr::Read(Place::Setting(Predefined::Nf)))
     }
 
     pub(super) fn truth(&mut self, expr: &Expr) -> Run<bool> {
+        if let Expr::Regex(index) = expr {
+            return self.record_matches(*index);
+        }
         // Evaluating the left side could change a variable on the right, unless it is known already.
         if let Expr::Compare(comparison, operands) = expr
             && let [left, right] = &**operands
@@ -185,15 +196,18 @@ impl Interpreter<'_, '_> {
     }
 
     #[inline(never)]
+    fn record_matches(&mut self, regex: usize) -> Run<bool> {
+        self.budget.poll()?;
+        let record = self.whole_record()?;
+        Ok(self.literal_regexes[regex].is_match(&record)?)
+    }
+
+    #[inline(never)]
     fn compute_truth(&mut self, expr: &Expr) -> Run<bool> {
         Ok(match expr {
             Expr::Compare(comparison, operands) => {
                 let (left, right) = (self.value(&operands[0])?, self.value(&operands[1])?);
                 self.compare(*comparison, left, right)?
-            }
-            Expr::Regex(index) => {
-                let record = self.whole_record()?;
-                self.literal_regexes[*index].is_match(&record)?
             }
             Expr::Matches(operands) => {
                 let subject = self.text(&operands[0])?;
@@ -268,7 +282,7 @@ impl Interpreter<'_, '_> {
         value.append_to(&mut self.scratch, format(&self.settings), self.budget)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn push_text(&mut self, text: &[u8]) -> Run<()> {
         self.budget.grow(&mut self.scratch, text.len())?;
         self.scratch.extend_from_slice(text);

@@ -58,7 +58,7 @@ impl Interpreter<'_, '_> {
             Some(groups) => self.match_into(groups, &regex, &text)?,
             None => regex.find(&text, 0)?,
         };
-        let (start, length) = found.map(|found| self.in_characters(&text, found)).unzip();
+        let (start, length) = found.map(|found| self.in_characters(&text, found)).transpose()?.unzip();
         self.set(Predefined::Rstart, start.unwrap_or(0));
         self.set(Predefined::Rlength, length.map_or(Value::Number(-1.0), Value::from));
         Ok(start.unwrap_or(0))
@@ -70,7 +70,7 @@ impl Interpreter<'_, '_> {
         let found = regex.capture(text, 0, &mut captures)?;
         for (group, span) in (0..=regex.group_count()).filter_map(|group| Some((group, captures.get(group)?))) {
             array.insert(group, Value::Input(Text::within(self.budget, &text[span.clone()])?), self.budget)?;
-            let (start, length) = self.in_characters(text, span);
+            let (start, length) = self.in_characters(text, span)?;
             for (name, number) in [("start", start), ("length", length)] {
                 let mut key = Key::from(group).to_text();
                 key.append(&self.settings.subscript_separator, self.budget)?;
@@ -82,8 +82,9 @@ impl Interpreter<'_, '_> {
     }
 
     /// Where a span starts, counted from 1, and its length.
-    fn in_characters(&self, text: &[u8], span: Range<usize>) -> (usize, usize) {
-        (1 + self.encoding.count(&text[..span.start]), self.encoding.count(&text[span]))
+    fn in_characters(&self, text: &[u8], span: Range<usize>) -> Run<(usize, usize)> {
+        self.budget.poll()?;
+        Ok((1 + self.encoding.count(&text[..span.start], self.budget)?, self.encoding.count(&text[span], self.budget)?))
     }
 
     pub(super) fn sub(&mut self, regex: &Expr, replacement: &Expr, target: &Expr, is_global: bool) -> Run<usize> {
@@ -151,6 +152,7 @@ impl Interpreter<'_, '_> {
         let Substitution { regex, ordinals, .. } = substitution;
         let needs_groups =
             substitution.is_general && substitution.pieces().any(|piece| matches!(piece, Piece::Group(1..)));
+        let is_plain = !substitution.replacement.iter().any(|byte| matches!(byte, b'&' | b'\\'));
         let (mut captures, mut replaced) = (Captures::default(), 0);
         let changed = self.build_text(|this| {
             let (mut from, mut copied, mut previous_end, mut ordinal) = (0, 0, None, 0);
@@ -166,17 +168,32 @@ impl Interpreter<'_, '_> {
                 ordinal += 1;
                 if ordinals.contains(&ordinal) {
                     this.push_text(&text[copied..found.start])?;
-                    substitution.pieces().try_for_each(|piece| match piece {
-                        Piece::Plain(plain) => this.push_text(plain),
-                        Piece::Group(0) => this.push_text(&text[found.clone()]),
-                        Piece::Group(group) => this.push_text(&text[captures.get(group).unwrap_or_default()]),
-                    })?;
+                    if is_plain {
+                        this.push_text(substitution.replacement)?;
+                    } else {
+                        this.push_pieces(substitution, &text, found.clone(), &captures)?;
+                    }
                     (copied, replaced) = (found.end, replaced + 1);
                 }
             }
             if replaced > 0 { this.push_text(&text[copied..]) } else { Ok(()) }
         })?;
         Ok((if replaced > 0 { changed } else { text }, replaced))
+    }
+
+    #[inline(never)]
+    fn push_pieces(
+        &mut self,
+        substitution: &Substitution,
+        text: &[u8],
+        found: Range<usize>,
+        groups: &Captures,
+    ) -> Run<()> {
+        substitution.pieces().try_for_each(|piece| match piece {
+            Piece::Plain(plain) => self.push_text(plain),
+            Piece::Group(0) => self.push_text(&text[found.clone()]),
+            Piece::Group(group) => self.push_text(&text[groups.get(group).unwrap_or_default()]),
+        })
     }
 
     /// `rest` may hold what to split by, and an array for the separators.
@@ -198,7 +215,7 @@ impl Interpreter<'_, '_> {
             _ => Ok(()),
         };
         let (mut cursor, mut count, mut previous_end) = (Cursor::default(), 0, 0);
-        while let Some(span) = splitter.next_field(&text, &mut cursor)? {
+        while let Some(span) = splitter.next_field(&text, &mut cursor, budget)? {
             budget.poll()?;
             keep_separator(count, previous_end..span.start, count > 0)?;
             (count, previous_end) = (count + 1, span.end);

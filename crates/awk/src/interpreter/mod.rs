@@ -17,12 +17,12 @@ use std::rc::Rc;
 
 use bstr::ByteSlice;
 use tenantbox_command::fs::USER_ID;
-use tenantbox_command::{Budget, Context, Error, Result, Status};
+use tenantbox_command::{Budget, Context, Error, Result, Status, abridged};
 use tenantbox_format::time::TimeZone;
 
 use self::input::MainInput;
 use self::settings::Settings;
-use crate::data::{ArrayRef, Encoding, Record, Text, Value};
+use crate::data::{ArrayRef, Encoding, Record, Rulers, Text, Value};
 use crate::halt::{Failure, Halt, Run, fatal};
 use crate::io::Redirections;
 use crate::random::Random;
@@ -41,6 +41,7 @@ pub struct Interpreter<'a, 'c> {
     budget: &'c Budget,
     program: &'a Program,
     encoding: Encoding,
+    rulers: Rulers,
     /// The globals, and on top of them a stack of parameters and of arguments to `printf`.
     variables: Vec<Value>,
     /// The running function, and where its parameters start in `variables`.
@@ -78,6 +79,7 @@ impl<'a, 'c> Interpreter<'a, 'c> {
             budget,
             program,
             encoding,
+            rulers: Rulers::default(),
             variables,
             function: None,
             frame: 0,
@@ -218,7 +220,7 @@ impl<'a, 'c> Interpreter<'a, 'c> {
         let place = self.position.map(|position| format!("{}: ", self.program.locate(position))).unwrap_or_default();
         let input = match (self.get(Predefined::Filename), self.get(Predefined::Fnr).to_number()) {
             (Value::Text(name) | Value::Input(name), count @ 1.0..) => {
-                format!("(FILENAME={} FNR={count}) ", name.as_bstr())
+                abridged(format_args!("(FILENAME={} FNR={count}) ", name.as_bstr()))
             }
             _ => String::new(),
         };

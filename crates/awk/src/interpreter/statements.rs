@@ -43,11 +43,45 @@ impl Interpreter<'_, '_> {
         self.position = Some(statement.position);
         match &statement.action {
             Action::Evaluate(expr) => self.perform(expr).map(|()| Flow::Onward),
-            action => budget.nest(|| self.run_action(action)),
+            Action::If(branches, otherwise) => self.run_if(branches, otherwise),
+            Action::Return(value) => self.run_return(value.as_ref()),
+            action => self.run_action(action),
         }
     }
 
+    /// Apart from the other actions, since it is quicker without their large frame.
+    #[inline(never)]
+    fn run_if(&mut self, branches: &[(Expr, Vec<Statement>)], otherwise: &[Statement]) -> Run<Flow> {
+        let mut chosen = otherwise;
+        for (condition, body) in branches {
+            if self.truth(condition)? {
+                chosen = body;
+                break;
+            }
+        }
+        if chosen.is_empty() { Ok(Flow::Onward) } else { self.budget.nest(|| self.run_block(chosen)) }
+    }
+
+    #[inline(never)]
+    fn run_return(&mut self, value: Option<&Expr>) -> Run<Flow> {
+        match value {
+            Some(number) if self.is_surely_number(number) => {
+                let number = self.number(number)?;
+                self.return_value.set_number(number);
+            }
+            Some(value) => self.return_value = self.value(value)?,
+            None => self.return_value = Value::Unset,
+        }
+        Ok(Flow::Return)
+    }
+
+    #[inline(never)]
     fn run_action(&mut self, action: &Action) -> Run<Flow> {
+        self.budget.nest(|| self.act(action))
+    }
+
+    #[inline(always)]
+    fn act(&mut self, action: &Action) -> Run<Flow> {
         match action {
             Action::Evaluate(expr) => self.perform(expr)?,
             Action::Print(arguments, redirection) => self.print(arguments, redirection.as_ref())?,
@@ -58,14 +92,7 @@ impl Interpreter<'_, '_> {
                 self.array(array)?.borrow_mut().remove(&key);
             }
             Action::Block(statements) => return self.run_block(statements),
-            Action::If(branches, otherwise) => {
-                for (condition, body) in branches {
-                    if self.truth(condition)? {
-                        return self.run_block(body);
-                    }
-                }
-                return self.run_block(otherwise);
-            }
+            Action::If(branches, otherwise) => return self.run_if(branches, otherwise),
             Action::Loop(parts) => return self.run_loop(parts),
             Action::ForIn { variable, array, body } => return self.run_for_in(variable, array, body),
             Action::Switch(subject, cases) => return self.run_switch(subject, cases),
@@ -79,10 +106,7 @@ impl Interpreter<'_, '_> {
                 }
                 return Err(Halt::Exit);
             }
-            Action::Return(value) => {
-                self.return_value = value.as_ref().map_or(Ok(Value::Unset), |value| self.value(value))?;
-                return Ok(Flow::Return);
-            }
+            Action::Return(value) => return self.run_return(value.as_ref()),
         }
         Ok(Flow::Onward)
     }
@@ -107,6 +131,7 @@ impl Interpreter<'_, '_> {
         let array = self.array(array)?;
         let has_text_keys = array.borrow().began_with_text;
         for key in self.keys_in_order(&array)? {
+            self.budget.poll()?;
             self.assign(variable, if has_text_keys { Value::Text(key.to_text()) } else { key.into() })?;
             if let Some(flow) = self.run_block(body)?.out_of_loop() {
                 return Ok(flow);
@@ -120,6 +145,7 @@ impl Interpreter<'_, '_> {
         let subject = self.value(subject)?;
         let mut start = cases.iter().position(|case| case.label.is_none()).unwrap_or(cases.len());
         for (index, case) in cases.iter().enumerate() {
+            self.budget.poll()?;
             if case.label.as_ref().map_or(Ok(false), |label| self.fits_label(&subject, label))? {
                 start = index;
                 break;
