@@ -106,7 +106,7 @@ impl SessionState {
     }
 
     fn measure_shell(&mut self) -> std::result::Result<(), Stop> {
-        let bytes: usize = self.shell.exported().iter().map(|(name, value)| name.len() + value.len()).sum();
+        let bytes = self.shell.held_bytes();
         if bytes as u64 > self.sandbox.limits.session_bytes() {
             return Err(Stop::OutOfMemory);
         }
