@@ -5,6 +5,8 @@ import { join } from "node:path";
 import { CARGO, installIfStale, ROOT, run } from "./run.mjs";
 
 const AREAS = ["tests", "examples"];
+/** `cargo test` leaves these crates out, as it would build wasmtime a second time. */
+const TESTED_THROUGH_API = ["tenantbox", "tenantbox-wasm", "tenantbox-python", "tenantbox-javascript"];
 
 function entriesOf(folder) {
   return readdirSync(join(ROOT, folder), { withFileTypes: true }).filter(({ name }) => name !== "node_modules");
@@ -25,5 +27,6 @@ function packagesIn(area) {
 }
 
 for (const folder of AREAS.flatMap(packagesIn)) installIfStale(folder);
-run(CARGO, ["test", "--locked", "--workspace", "--exclude", "tenantbox", "--quiet"]);
+const exclusions = TESTED_THROUGH_API.flatMap((name) => ["--exclude", name]);
+run(CARGO, ["test", "--locked", "--workspace", ...exclusions, "--quiet"]);
 run(process.execPath, ["--test", "--test-reporter=spec", ...AREAS.flatMap(testsIn).sort()]);

@@ -2,6 +2,7 @@
 import type { BashOptions, Session } from "../../index.js";
 import type { AiSdkSandbox, ProcessOptions } from "../../types/adapters/ai-sdk.js";
 import { SandboxError } from "../error.js";
+import { anySignal } from "../signal.js";
 import { settingOf } from "../tools.js";
 import { stderrWithNotice, WORKSPACE } from "./shell.js";
 
@@ -25,7 +26,7 @@ export async function spawn(session: Session, options: SpawnOptions) {
   const killer = new AbortController();
   const pipes = { stdout: pipe(), stderr: pipe() };
   const ended = runScript(session, options, {
-    signal: AbortSignal.any([killer.signal, options.abortSignal ?? []].flat()),
+    signal: anySignal(killer.signal, options.abortSignal),
     onOutput: ({ stream, text }) => pipes[stream].write(text),
   });
   const closePipes = () => {

@@ -3,12 +3,13 @@ import type * as Ai from "ai";
 import type { AgentOptions, RunOptions, Toolset, TurnInput } from "../../index.js";
 import { invalid, messageOf, SandboxError } from "../error.js";
 import { jsonSchemaOf } from "../schema.js";
+import { anySignal } from "../signal.js";
 import { audited, sdkHooks, type ToolHost } from "./host-tool.js";
 import { describeIssues } from "./input.js";
 import { checkModel } from "./model.js";
 import { isRecord } from "./options.js";
 import { systemPrompt } from "./prompt.js";
-import { adjustTools, enabledTools, nameTaken, type Slots } from "./toolset.js";
+import { adjustTools, enabledTools, nameTaken, type Slots, TOOL_OPTIONS } from "./toolset.js";
 
 const DEFAULT_STEPS = 20;
 
@@ -42,7 +43,7 @@ export async function prepareTurn(host: TurnHost, input: TurnInput, given: unkno
     system: joinSystem(host.redact(systemPrompt(host.agent, Object.keys(tools))), instructions ?? system),
     messages: await modelMessages(sdk, input, tools),
     stopWhen: [options.stopWhen ?? [], steps ? sdk.stepCountIs(steps) : []].flat(),
-    abortSignal: AbortSignal.any([signal ?? [], abortSignal ?? [], host.closing].flat()),
+    abortSignal: anySignal(signal, abortSignal, ...host.closing),
   };
   call.abortSignal.throwIfAborted();
   return [sdk, call];
@@ -53,6 +54,9 @@ function checked(given: unknown): Options {
   if (!isRecord(given)) throw invalid("The options of a turn must be an object.");
   const { model, maxSteps, prompt, messages, tools } = given;
   checkModel(model);
+  // The SDK would ignore a near miss such as disabledTools, and the model would get the tool.
+  const misspelt = Object.keys(given).find((key) => /^(add|disable)/.test(key) && !TOOL_OPTIONS.includes(key));
+  if (misspelt) throw invalid(`Unknown option ${misspelt}. Use ${TOOL_OPTIONS.join(" or ")}.`);
   if (prompt ?? messages) throw invalid("Give the prompt or the messages as the first argument, not as an option.");
   if (tools && !isRecord(tools)) throw invalid("tools must be an object of AI SDK tools. For a list, use addTools.");
   if (maxSteps !== undefined && !(Number.isInteger(maxSteps) && (maxSteps as number) > 0)) {
@@ -109,5 +113,7 @@ async function modelMessages(sdk: Sdk, input: TurnInput, tools: Ai.ToolSet): Pro
     throw invalid("A turn takes the user's text, or a list of one or more messages.");
   }
   const isFromChatUi = input.every((message) => Array.isArray(message.parts));
-  return isFromChatUi ? sdk.convertToModelMessages(input as never, { tools }) : (input as Ai.ModelMessage[]);
+  if (!isFromChatUi) return input as Ai.ModelMessage[];
+  // A turn that its user stopped leaves a call with no result, which providers refuse.
+  return sdk.convertToModelMessages(input as never, { tools, ignoreIncompleteToolCalls: true });
 }

@@ -55,7 +55,9 @@ export function testTurns({ createTenantHome }, ai, Mock) {
 
   test("a chat UI's messages go in as they are", async (t) => {
     const { model, session } = await open(t);
-    await session.run([{ id: "1", role: "user", parts: [{ type: "text", text: "Hello." }] }]);
+    const hello = { id: "1", role: "user", parts: [{ type: "text", text: "Hello." }] };
+    const stoppedCall = { type: "tool-bash", toolCallId: "c", state: "input-available", input: { command: "ls" } };
+    await session.run([hello, { id: "2", role: "assistant", parts: [stoppedCall] }, hello]);
     assert.equal(model.doGenerateCalls[0].prompt[1].content[0].text, "Hello.");
   });
 

@@ -3,7 +3,7 @@ import { test } from "node:test";
 import * as ai from "ai";
 import { MockLanguageModelV3 } from "ai/test";
 import * as tenantbox from "tenantbox";
-import { open, sandboxError } from "../support.mjs";
+import { open, runNode, sandboxError } from "../support.mjs";
 import { scriptedModel } from "./model.mjs";
 import { testTurns } from "./turn-suite.mjs";
 
@@ -28,12 +28,28 @@ test("a bad argument is refused before the model is called", async (t) => {
     ["Hi.", { maxSteps: 0 }, /maxSteps/],
     ["Hi.", { abortSignal: new AbortController() }, /abortSignal/],
     ["Hi.", { model: {} }, /model/],
+    ["Hi.", { disabledTools: ["bash"] }, /Unknown option disabledTools/],
     ["Hi.", { tools: [] }, /addTools/],
     ["Hi.", { disableTools: ["bsh"] }, /"bsh"/],
   ]) {
     await assert.rejects(session.run(messages, options), sandboxError("INVALID_ARGUMENT", message));
   }
   assert.deepEqual(model.doGenerateCalls, []);
+});
+
+test("a timeout signal that nothing else holds still ends the turn", async () => {
+  const source = `import { createTenantHome } from "tenantbox";
+    import "ai";
+    const doGenerate = ({ abortSignal }) =>
+      new Promise((_, reject) => abortSignal.addEventListener("abort", () => reject(abortSignal.reason)));
+    const model = { specificationVersion: "v3", provider: "test", doGenerate };
+    const session = await (await createTenantHome({ tenantId: "t", volumePath: ":memory:", model })).openSession("s");
+    const collecting = setInterval(gc, 100);
+    await session.run("Hi.", { signal: AbortSignal.timeout(1000) }).catch(({ name }) => console.log(name));
+    clearInterval(collecting);`;
+  const prelude = 'v8.setFlagsFromString("--expose-gc"); const gc = vm.runInNewContext("gc");';
+  const { stdout, stderr } = await runNode(`import v8 from "node:v8"; import vm from "node:vm"; ${prelude} ${source}`);
+  assert.equal(stdout, "TimeoutError\n", stderr);
 });
 
 test("the prompt has no secret, and quotes the skills if the model cannot read them", async (t) => {
