@@ -13,6 +13,7 @@ import type {
 import { invalid, messageOf, SandboxError } from "../error.js";
 import { objectSchema } from "../schema.js";
 import type { Setting } from "../session.js";
+import { anySignal } from "../signal.js";
 import { describeBash, settingOf, shorten, tool } from "../tools.js";
 
 const DEFAULT_SECONDS = 300;
@@ -228,7 +229,7 @@ async function transfer<T>(
   const late = new SandboxError("TIMEOUT", "The transfer timed out. Try again, with a larger timeout_seconds.");
   const timer = setTimeout(() => limit.abort(late), Math.min(milliseconds(seconds, setting), 2 ** 31 - 1));
   try {
-    return await work(abort ? AbortSignal.any([abort, limit.signal]) : limit.signal);
+    return await work(anySignal(abort, limit.signal));
   } catch (thrown) {
     throw new Error(setting.redact(messageOf(thrown)));
   } finally {

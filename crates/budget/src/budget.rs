@@ -109,13 +109,16 @@ impl Budget {
 
     /// Checks what is in use, with `additional` bytes, against the call's limit and then its tenant's share.
     fn claim_memory(&self, additional: usize) -> Result<(), Stop> {
-        let wanted = self.memory_used().saturating_add(additional);
-        if wanted > self.0.memory_bytes {
+        if self.memory_used().saturating_add(additional) > self.0.memory_bytes {
             return Err(self.stop(Stop::OutOfMemory));
         }
-        let claimed = wanted.saturating_sub(UNCLAIMED_BYTES).saturating_add(self.0.left_behind.get());
-        let fits = self.0.memory_claim.borrow_mut().try_resize(claimed);
-        if fits { Ok(()) } else { Err(self.stop(Stop::OverShare)) }
+        if self.share_has(additional) { Ok(()) } else { Err(self.stop(Stop::OverShare)) }
+    }
+
+    /// Whether the tenant's share has `bytes` more for this call, which holds them until its next look at its memory.
+    pub fn share_has(&self, bytes: usize) -> bool {
+        let claimed = self.memory_used().saturating_add(bytes).saturating_sub(UNCLAIMED_BYTES);
+        self.0.memory_claim.borrow_mut().try_resize(claimed.saturating_add(self.0.left_behind.get()))
     }
 
     /// Makes room for `additional` items in `vector`, if the budget allows.
