@@ -41,6 +41,8 @@ const COMMANDS = {
   "grep -E": () => `grep -nE${pick(["o", "", "i", "x"])} '${extended()}' short`,
   "grep, on enough text for the DFA": () => `grep -c${pick(["", "i", "v"])} '${basic()}' long`,
   "grep -P": () => `grep -noP '${regex([...POSIX_REPEATS, "*?", "+?", "*+"])}' short`,
+  "grep -o, on enough text to skip by literals": () => `grep -noE '${extended()}' long | tail -n 60`,
+  "grep -P with a lookbehind": () => `grep -noP '(?<=${pick(["a", "ab", "é", " a"])})${extended()}' long | tail -n 60`,
   "sed s///": () => `sed 's/${basic()}/<&>/' short`,
   globs: () =>
     `p='${glob()}'; for w in "\${words[@]}"; do

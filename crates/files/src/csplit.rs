@@ -105,7 +105,6 @@ fn parse_match(context: &Context, text: &[u8], delimiter: u8, rest: &[u8]) -> Re
         || Error::failed(format_args!("{}: closing delimiter '{}' missing", text.as_bstr(), char::from(delimiter)));
     let (pattern, offset) = rest.rsplit_once_str(&[delimiter]).ok_or_else(unclosed)?;
     let complaint = |what: &str| Error::failed(format_args!("{}: {what}", quote::curly(text)));
-    context.budget.reserve(pattern.len().saturating_mul(Regex::BYTES_PER_PATTERN_BYTE))?;
     let regex = Regex::new(pattern, RegexOptions { utf8: context.env.is_utf8(), ..RegexOptions::default() });
     let regex = Box::new(regex.map_err(|error| complaint(&format!("invalid regular expression: {error}")))?);
     let offset = if offset.is_empty() { Some(0) } else { parse_number(offset) };

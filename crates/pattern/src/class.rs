@@ -57,7 +57,25 @@ impl ByteSet {
     }
 
     pub(crate) fn iter(self) -> impl Iterator<Item = u8> {
-        (0..=u8::MAX).filter(move |&byte| self.contains(byte))
+        self.0.into_iter().zip([0, 64, 128, 192]).flat_map(|(mut word, base)| {
+            std::iter::from_fn(move || {
+                let bit = word.trailing_zeros() as u8;
+                word &= word.checked_sub(1)?;
+                Some(base + bit)
+            })
+        })
+    }
+
+    /// How many bytes at the start of `text` are members.
+    #[inline]
+    pub(crate) fn span(&self, text: &[u8]) -> usize {
+        text.iter().position(|&byte| !self.contains(byte)).unwrap_or(text.len())
+    }
+
+    /// Where the members start that `text` ends with, but not before `floor`.
+    #[inline]
+    pub(crate) fn span_back(&self, text: &[u8], floor: usize) -> usize {
+        floor + text[floor..].iter().rposition(|&byte| !self.contains(byte)).map_or(0, |other| other + 1)
     }
 }
 

@@ -5,6 +5,9 @@ use tenantbox_budget::{Budget, Stop};
 
 use crate::{Extent, Regex, RegexOptions, Syntax};
 
+/// Far longer than any path. A rule grows several times over as it becomes a regex.
+const LONGEST_RULE: usize = 32 << 10;
+
 #[derive(Default)]
 pub struct IgnoreRules(Vec<Rule>);
 
@@ -22,7 +25,9 @@ impl IgnoreRules {
         let mut rules = Self::default();
         for line in content.strip_prefix("\u{feff}".as_bytes()).unwrap_or(content).lines() {
             budget.poll()?;
-            _ = rules.add(line, false);
+            if line.len() <= LONGEST_RULE {
+                _ = rules.add(line, false);
+            }
         }
         Ok(rules)
     }

@@ -11,6 +11,17 @@ pub(crate) fn pattern_lines(content: &[u8]) -> impl Iterator<Item = &[u8]> {
     content.lines_with_terminator().map(|line| line.strip_suffix(b"\n").unwrap_or(line))
 }
 
+/// A file of empty lines is a list many times its size.
+pub(crate) fn list<'a>(patterns: impl Iterator<Item = &'a [u8]>, budget: &Budget) -> Result<Vec<&'a [u8]>> {
+    let mut listed = Vec::new();
+    for pattern in patterns {
+        budget.poll()?;
+        budget.grow(&mut listed, 1)?;
+        listed.push(pattern);
+    }
+    Ok(listed)
+}
+
 /// Goes through the matches in a text. An empty match right after another does not count.
 pub(crate) struct Matches<'a> {
     regex: &'a Regex,

@@ -162,7 +162,15 @@ impl<'a> Selector<'a> {
     }
 
     #[inline]
-    fn pass_over(&mut self, block: &Bytes, mut lines: Range<usize>, sink: &mut impl Sink) -> Result<()> {
+    fn pass_over(&mut self, block: &Bytes, lines: Range<usize>, sink: &mut impl Sink) -> Result<()> {
+        if self.after_left > 0 || self.selection.before > 0 {
+            return self.pass_over_context(block, lines, sink);
+        }
+        self.advance(&block[lines]);
+        Ok(())
+    }
+
+    fn pass_over_context(&mut self, block: &Bytes, mut lines: Range<usize>, sink: &mut impl Sink) -> Result<()> {
         while !lines.is_empty() && self.after_left > 0 && !self.is_refused {
             let text = &block[lines.start..self.line_end(block, lines.start)];
             let place = self.advance(text);

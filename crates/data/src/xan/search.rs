@@ -62,7 +62,7 @@ impl CellTest {
             utf8: true,
             ..RegexOptions::default()
         };
-        Regex::any_of(&patterns, options).map(Self::Matches).map_err(Error::failed)
+        Regex::any_of(&patterns, options, job.budget).map(Self::Matches).map_err(Error::failed)
     }
 
     fn passes(&self, cell: &[u8], budget: &Budget) -> Result<bool> {

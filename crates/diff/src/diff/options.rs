@@ -209,7 +209,7 @@ fn has_color(args: &Args) -> Result<bool> {
 fn any_regex(context: &Context, patterns: Vec<&[u8]>) -> Result<Option<Regex>> {
     let options = RegexOptions { syntax: Syntax::GrepBasic, utf8: context.env.is_utf8(), ..RegexOptions::default() };
     let explain = |error| Error::failed(format_args!("{}: {error}", patterns.join(&b"\\|"[..]).as_bstr()));
-    (!patterns.is_empty()).then(|| Regex::any_of(&patterns, options).map_err(explain)).transpose()
+    (!patterns.is_empty()).then(|| Regex::any_of(&patterns, options, context.budget).map_err(explain)).transpose()
 }
 
 fn excluded(context: &Context, args: &Args) -> Result<Vec<Glob>> {

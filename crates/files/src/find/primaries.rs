@@ -205,7 +205,6 @@ impl<'a> Parser<'a, '_> {
 
     fn regex(&mut self, name: &str) -> Result<Regex> {
         let pattern = self.argument()?;
-        self.context.budget.reserve(pattern.len().saturating_mul(Regex::BYTES_PER_PATTERN_BYTE))?;
         let options = RegexOptions {
             syntax: self.syntax,
             ignore_case: name == "-iregex",

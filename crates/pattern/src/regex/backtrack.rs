@@ -3,8 +3,11 @@
 //! For the longest match it goes on after the first, through every choice left. When an attempt backtracks a lot,
 //! it starts to note which steps it has tried where, so only back-references and lookaround can take exponential time.
 
+use std::ops::Range;
+
 use tenantbox_budget::{Budget, Stop};
 
+use super::literals::Literals;
 use super::program::{Program, Run, Step};
 use super::tree::Enclosure;
 use super::{UNSET, span};
@@ -51,6 +54,19 @@ enum Choice {
     Barrier,
 }
 
+/// The positions at which to try for a match.
+pub(super) struct Starts<'a> {
+    pub(super) first: Range<usize>,
+    /// Finds those after the first range.
+    pub(super) later: Option<&'a Literals>,
+}
+
+impl From<usize> for Starts<'_> {
+    fn from(position: usize) -> Self {
+        Self { first: position..usize::MAX, later: None }
+    }
+}
+
 /// A step and a position in the text.
 type Thread = (usize, usize);
 
@@ -73,17 +89,27 @@ impl<'a> Backtracker<'a> {
         Self { program, text, storage, budget, search_start: 0, backtracks: 0, memo_start: None }
     }
 
-    /// Says whether there is a match at or after `from`, and leaves it in the slots.
-    pub(super) fn search(&mut self, from: usize, wants_longest: bool) -> Result<bool> {
+    /// Says whether there is a match, and leaves it in the slots.
+    #[inline]
+    pub(super) fn search(&mut self, starts: Starts, wants_longest: bool) -> Result<bool> {
+        let Range { mut start, mut end } = starts.first;
         if self.program.is_anchored {
-            return Ok(from == 0 && self.attempt(0, wants_longest)?);
+            return Ok(start == 0 && self.attempt(0, wants_longest)?);
         }
         let (outlook, text) = (&self.program.outlooks[0], self.text);
-        self.search_start = from;
-        let mut start = from;
+        self.search_start = start;
         loop {
+            if start >= end {
+                let Some(next) = starts.later.and_then(|later| later.next_starts(text, start)) else {
+                    return Ok(false);
+                };
+                Range { start, end } = next;
+            }
             if !outlook.accepts {
                 start += text[start..].iter().take_while(|&&byte| !outlook.bytes.contains(byte)).count();
+                if start == text.len() && !self.program.may_be_empty {
+                    return Ok(false);
+                }
             }
             if self.attempt(start, wants_longest)? {
                 return Ok(true);
@@ -96,11 +122,13 @@ impl<'a> Backtracker<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn attempt(&mut self, start: usize, wants_longest: bool) -> Result<bool> {
         self.budget.poll()?;
         self.backtracks = 0;
-        self.storage.slots.fill(UNSET);
+        if self.program.slots > 2 {
+            self.storage.slots.fill(UNSET);
+        }
         self.storage.slots[0] = start;
         let Some(mut end) = self.follow((0, start))? else { return Ok(false) };
         if wants_longest && end < self.text.len() && !self.storage.stack.is_empty() {
@@ -166,7 +194,7 @@ impl<'a> Backtracker<'a> {
                 }
                 Step::EndIteration { slot, .. } if self.storage.slots[*slot] != position => Some(position),
                 Step::EndIteration { exit, .. } => exit.map(|exit| step = exit).map(|()| position),
-                Step::BackReference { group, ignore_case } => self.repeat_group(*group, *ignore_case, position),
+                Step::BackReference { group, ignore_case } => self.repeat_group(*group, *ignore_case, position)?,
                 Step::Enclosed { enclosure, next } => {
                     step = *next;
                     self.enclosed(*enclosure, (here + 1, position))?
@@ -260,7 +288,7 @@ impl<'a> Backtracker<'a> {
         Ok(preferred)
     }
 
-    #[inline]
+    #[inline(always)]
     fn run(&mut self, run: &Run, step: usize, start: usize) -> Result<Option<usize>> {
         let (min, max) = (run.repetition.min, run.repetition.max);
         let (end, count) = self.take(run, start, if run.repetition.is_lazy { min } else { max })?;
@@ -277,21 +305,26 @@ impl<'a> Backtracker<'a> {
     }
 
     /// Goes over up to `most` members of the run's class. Returns where they end, and how many they are.
-    #[inline]
-    fn take(&self, run: &Run, mut position: usize, most: usize) -> Result<(usize, usize)> {
-        let mut count = 0;
-        loop {
-            let rest = &self.text[position..];
-            let window = &rest[..rest.len().min(most - count)];
-            let narrow = window.iter().position(|&byte| !run.class.narrow.contains(byte)).unwrap_or(window.len());
-            (position, count) = (position + narrow, count + narrow);
-            self.budget.poll()?;
-            let may_be_wide = window.get(narrow).is_some_and(|byte| !byte.is_ascii());
-            match if may_be_wide { run.class.member_length(&rest[narrow..]) } else { None } {
-                Some(length) => (position, count) = (position + length, count + 1),
-                None => return Ok((position, count)),
-            }
+    #[inline(always)]
+    fn take(&self, run: &Run, start: usize, most: usize) -> Result<(usize, usize)> {
+        let count = run.narrow_span(&self.text[start..], most);
+        match self.text.get(start + count) {
+            Some(byte) if !byte.is_ascii() => self.take_wide(run, start + count, count, most),
+            _ => Ok((start + count, count)),
         }
+    }
+
+    /// Carries on where `take` met a byte beyond ASCII.
+    #[inline(never)]
+    fn take_wide(&self, run: &Run, mut position: usize, mut count: usize, most: usize) -> Result<(usize, usize)> {
+        while count < most
+            && let Some(length) = run.class.member_length(&self.text[position..])
+        {
+            self.budget.poll()?;
+            let narrow = run.narrow_span(&self.text[position + length..], most - count - 1);
+            (position, count) = (position + length + narrow, count + 1 + narrow);
+        }
+        Ok((position, count))
     }
 
     fn give_back(&mut self, step: usize, floor: usize, end: usize) -> Option<Thread> {
@@ -314,21 +347,25 @@ impl<'a> Backtracker<'a> {
         Some(position - Unit::last(&self.text[..position], self.program.utf8)?.len())
     }
 
-    fn repeat_group(&self, group: usize, ignore_case: bool, mut position: usize) -> Option<usize> {
-        let mut wanted = &self.text[span(&self.storage.slots, group)?];
+    fn repeat_group(&self, group: usize, ignore_case: bool, mut position: usize) -> Result<Option<usize>> {
+        let Some(mut wanted) = span(&self.storage.slots, group).map(|span| &self.text[span]) else { return Ok(None) };
         if !ignore_case {
-            return self.text[position..].starts_with(wanted).then_some(position + wanted.len());
+            return Ok(self.text[position..].starts_with(wanted).then_some(position + wanted.len()));
         }
         while let Some(unit) = Unit::first(wanted, self.program.utf8) {
-            let found = Unit::first(&self.text[position..], self.program.utf8)?;
-            position += (found.folded() == unit.folded()).then_some(found.len())?;
+            self.budget.poll()?;
+            match Unit::first(&self.text[position..], self.program.utf8) {
+                Some(found) if found.folded() == unit.folded() => position += found.len(),
+                _ => return Ok(None),
+            }
             wanted = &wanted[unit.len()..];
         }
-        Some(position)
+        Ok(Some(position))
     }
 
     /// Matches a body on its own. Returns where the text goes on after it.
     fn enclosed(&mut self, enclosure: Enclosure, thread: Thread) -> Result<Option<usize>> {
+        self.budget.poll()?;
         let base = self.storage.stack.len();
         self.push(Choice::Barrier)?;
         let end = self.budget.nest(|| self.follow(thread))?;
@@ -349,7 +386,6 @@ impl<'a> Backtracker<'a> {
         let Some(&(_, step)) = self.program.subroutines.iter().find(|(known, _)| *known == group) else {
             return Ok(None);
         };
-        self.budget.poll()?;
         let outer_slots = self.storage.slots.clone();
         let end = self.enclosed(Enclosure::Atomic, (step, position))?;
         self.storage.slots = outer_slots;

@@ -7,12 +7,12 @@ use regex_automata::hybrid::dfa::Cache;
 use regex_automata::util::pool::Pool;
 use tenantbox_budget::{Budget, Stop};
 
-use super::backtrack::{Backtracker, Storage};
+use super::backtrack::{Backtracker, Starts, Storage};
 use super::dfa::Dfa;
 use super::literals::Literals;
-use super::program::Program;
+use super::program::{Glance, Program};
 use super::tree::{Node, Notes};
-use super::{RegexError, RegexOptions, line_around};
+use super::{Pace, RegexError, RegexOptions, line_around};
 
 /// The backtracker gets through about this much in the time it takes to build the faster searchers.
 const BYTES_BEFORE_SPEEDING_UP: usize = 8 << 10;
@@ -42,8 +42,14 @@ impl Scratch {
 }
 
 impl Engine {
-    pub(super) fn new(tree: Node, options: RegexOptions, notes: &Notes, length: usize) -> Result<Self, RegexError> {
-        let program = Program::new(&tree, options, notes, length)?;
+    pub(super) fn new(
+        tree: Node,
+        options: RegexOptions,
+        notes: &Notes,
+        length: usize,
+        pace: Pace,
+    ) -> Result<Self, RegexError> {
+        let program = Program::new(&tree, options, notes, length, pace)?;
         Ok(Self {
             tree,
             program,
@@ -60,22 +66,23 @@ impl Engine {
         scratch.has_seen_enough().then(|| self.literals.get_or_init(|| Literals::of(&self.tree)).as_ref())?
     }
 
-    /// Where the first match at or after `from` could start, if there could be one.
+    /// The first positions at or after `from` at which a match could start, if there could be one.
     #[inline]
-    fn earliest_start(&self, text: &[u8], from: usize, scratch: &mut Scratch) -> Option<usize> {
+    fn first_starts(&self, text: &[u8], from: usize, scratch: &mut Scratch) -> Option<Starts<'_>> {
+        let from = self.program.earliest_start(text, from);
         match self.literals(scratch, text.len() - from) {
             Some(literals) if !self.program.is_anchored => {
-                literals.find(text, from).map(|found| if literals.are_prefixes { found } else { from })
+                literals.next_starts(text, from).map(|first| Starts { first, later: Some(literals) })
             }
-            _ => Some(from),
+            _ => Some(Starts::from(from)),
         }
     }
 
     pub(super) fn is_match(&self, text: &[u8], budget: &Budget) -> Result<bool, Stop> {
         budget.poll()?;
         let scratch = &mut *self.scratch.get();
-        let Some(from) = self.earliest_start(text, 0, scratch) else { return Ok(false) };
-        self.is_match_from(text, from, scratch, budget)
+        let Some(starts) = self.first_starts(text, 0, scratch) else { return Ok(false) };
+        self.is_match_from(text, starts.first.start, scratch, budget)
     }
 
     #[inline]
@@ -85,7 +92,7 @@ impl Engine {
         {
             return Ok(answer);
         }
-        Backtracker::new(&self.program, text, &mut scratch.storage, budget).search(from, false)
+        Backtracker::new(&self.program, text, &mut scratch.storage, budget).search(Starts::from(from), false)
     }
 
     #[inline]
@@ -102,14 +109,30 @@ impl Engine {
         budget: &Budget,
         read_slots: impl FnOnce(&[usize]) -> T,
     ) -> Result<Option<T>, Stop> {
+        match self.program.glance(text, from) {
+            Glance::Found(slots) => Ok(Some(read_slots(&slots))),
+            Glance::Absent => Ok(None),
+            Glance::Unsure => self.backtrack(text, from, budget, read_slots),
+        }
+    }
+
+    fn backtrack<T>(
+        &self,
+        text: &[u8],
+        from: usize,
+        budget: &Budget,
+        read_slots: impl FnOnce(&[usize]) -> T,
+    ) -> Result<Option<T>, Stop> {
         let scratch = &mut *self.scratch.get();
-        let is_first_search = from == 0;
-        let Some(from) = self.earliest_start(text, from, scratch) else { return Ok(None) };
-        if is_first_search && text.len() > LONG_TEXT && self.ask_dfa(text, from, scratch, budget)? == Some(false) {
+        let Some(starts) = self.first_starts(text, from, scratch) else { return Ok(None) };
+        if from == 0
+            && text.len() > LONG_TEXT
+            && self.ask_dfa(text, starts.first.start, scratch, budget)? == Some(false)
+        {
             return Ok(None);
         }
         let mut backtracker = Backtracker::new(&self.program, text, &mut scratch.storage, budget);
-        Ok(backtracker.search(from, self.program.wants_longest)?.then(|| read_slots(&scratch.storage.slots)))
+        Ok(backtracker.search(starts, self.program.wants_longest)?.then(|| read_slots(&scratch.storage.slots)))
     }
 
     pub(super) fn find_line(
@@ -120,14 +143,14 @@ impl Engine {
     ) -> Result<Option<Range<usize>>, Stop> {
         let scratch = &mut *self.scratch.get();
         let literals = self.literals(scratch, lines.len());
-        let skips_to_literal = literals.is_some_and(|literals| literals.are_prefixes);
         let mut start = 0;
         while start < lines.len() {
             budget.poll()?;
             let Some(candidate) = literals.map_or(Some(start), |literals| literals.find(lines, start)) else { break };
             let line = line_around(lines, start, candidate, terminator);
-            let from = if skips_to_literal { candidate - line.start } else { 0 };
-            if self.is_match_from(&lines[line.clone()], from, scratch, budget)? {
+            let text = &lines[line.clone()];
+            let from = literals.map_or(0, |literals| literals.starts_for(text, 0, candidate - line.start).start);
+            if self.is_match_from(text, self.program.earliest_start(text, from), scratch, budget)? {
                 return Ok(Some(line));
             }
             start = line.end + 1;

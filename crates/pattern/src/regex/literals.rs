@@ -1,9 +1,12 @@
 //! Finds text that every match must contain, which SIMD can look for much faster than any automaton runs.
 
+use std::ops::Range;
+
 use regex_automata::util::prefilter::Prefilter;
 use regex_automata::{MatchKind, Span};
 
 use super::tree::{Enclosure, Node};
+use crate::class::ByteSet;
 
 /// Beyond this many, the SIMD search gives way to a slower one.
 const MOST_VARIANTS: usize = 64;
@@ -12,11 +15,21 @@ const LONG_ENOUGH: usize = 4;
 const LONGEST: usize = 32;
 const LARGEST_CLASS: usize = 10;
 const MOST_PLACES_TRIED: usize = 16;
+/// The searcher cannot be stopped while it is built. For a longer list of words, the program's own trie must do.
+const MOST_BRANCHES: usize = 10_000;
 
 pub(super) struct Literals {
     searcher: Prefilter,
-    /// Every match starts with one of them.
-    pub(super) are_prefixes: bool,
+    lead: Lead,
+}
+
+/// Where a match starts, seen from the literal that it needs.
+enum Lead {
+    /// Before it, with only these bytes in between.
+    MadeOf(ByteSet),
+    /// Just after it: the literal is a lookbehind of this length.
+    Behind(usize),
+    Unknown,
 }
 
 impl Literals {
@@ -32,12 +45,15 @@ impl Literals {
         let places = (0..parts.len().min(MOST_PLACES_TRIED)).rev().map(starting_at);
         let merit = |heads: &[Vec<u8>]| (shortest(heads).min(LONG_ENOUGH), heads.len() == 1, shortest(heads));
         let (place, heads) = places.max_by_key(|(_, heads)| merit(heads))?;
+        let (lead, heads) = match text_behind(parts[0]) {
+            _ if tree.has_search_start() => (Lead::Unknown, heads),
+            Some(text) if text.len() >= shortest(&heads) => (Lead::Behind(text.len()), vec![text.to_vec()]),
+            _ => (Node::alphabet(&parts[..place]).map_or(Lead::Unknown, Lead::MadeOf), heads),
+        };
         if shortest(&heads) == 0 || shortest(&heads) == 1 && heads.len() > 3 {
             return None;
         }
-        let depends_on_search_start = tree.find(&|node| matches!(node, Node::SearchStart)).is_some();
-        let are_prefixes = place == 0 && !depends_on_search_start;
-        Some(Self { searcher: Prefilter::new(MatchKind::LeftmostFirst, &heads)?, are_prefixes })
+        Some(Self { searcher: Prefilter::new(MatchKind::LeftmostFirst, &heads)?, lead })
     }
 
     /// Where the first of them at or after `from` starts.
@@ -45,6 +61,30 @@ impl Literals {
     pub(super) fn find(&self, text: &[u8], from: usize) -> Option<usize> {
         self.searcher.find(text, Span { start: from, end: text.len() }).map(|found| found.start)
     }
+
+    /// The next positions at or after `from` at which a match could start. Later ones need another literal.
+    #[inline]
+    pub(super) fn next_starts(&self, text: &[u8], from: usize) -> Option<Range<usize>> {
+        let behind = if let Lead::Behind(length) = self.lead { length } else { 0 };
+        self.find(text, from.saturating_sub(behind)).map(|found| self.starts_for(text, from, found))
+    }
+
+    /// The same, given where the first literal was `found`.
+    #[inline]
+    pub(super) fn starts_for(&self, text: &[u8], from: usize, found: usize) -> Range<usize> {
+        match &self.lead {
+            Lead::MadeOf(bytes) => bytes.span_back(&text[..found], from)..found + 1,
+            Lead::Behind(length) => text.len().min(found + length)..found + length + 1,
+            Lead::Unknown => from..usize::MAX,
+        }
+    }
+}
+
+/// The text of a lookbehind such as `(?<=id=)`.
+fn text_behind(node: &Node) -> Option<&[u8]> {
+    let Node::Enclosed(Enclosure::Assert, body) = node else { return None };
+    let Node::Sequence(parts) = &**body else { return None };
+    if let [Node::Retreat(_), Node::Literal { bytes, ignore_case: false }] = &parts[..] { Some(bytes) } else { None }
 }
 
 fn flatten<'a>(node: &'a Node, parts: &mut Vec<&'a Node>) {
@@ -97,7 +137,7 @@ fn multiply(heads: &mut Vec<Vec<u8>>, bytes: &[u8]) -> bool {
 }
 
 fn extend_by_any(heads: &mut Vec<Vec<u8>>, branches: &[Node]) -> bool {
-    if shortest(heads) >= LONG_ENOUGH {
+    if shortest(heads) >= LONG_ENOUGH || branches.len() > MOST_BRANCHES {
         return false;
     }
     let (mut all, mut is_whole) = (Vec::new(), true);

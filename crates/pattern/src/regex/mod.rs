@@ -29,6 +29,8 @@ use crate::class::WideTest;
 
 const LONGEST_PATTERN: usize = 256 << 10;
 const LONGEST_PATTERN_LIST: usize = 16 << 20;
+/// About what one pattern of a list takes in the tree and in the trie, which are built without a look at the budget.
+const BYTES_PER_LISTED_PATTERN: usize = 256;
 const UNSET: usize = usize::MAX;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -123,15 +125,31 @@ impl fmt::Display for RegexError {
 
 impl std::error::Error for RegexError {}
 
+/// The budget to compile within. One pattern needs none, since the limit on its length bounds the work.
+///
+/// A stop makes the pattern too big. The command still ends with the stop itself, which the budget remembers.
+#[derive(Clone, Copy)]
+struct Pace<'a>(Option<&'a Budget>);
+
+impl Pace<'_> {
+    fn poll(self) -> Result<(), RegexError> {
+        self.0.map_or(Ok(()), Budget::poll).map_err(|_| RegexError::too_big())
+    }
+
+    fn reserve(self, bytes: usize) -> Result<(), RegexError> {
+        self.0.map_or(Ok(()), |budget| budget.reserve(bytes)).map_err(|_| RegexError::too_big())
+    }
+}
+
 /// Where a match and its groups are. Reuse one from search to search.
 #[derive(Clone, Debug, Default)]
-pub struct Captures(Vec<usize>);
+pub struct Captures(Vec<[usize; 2]>);
 
 impl Captures {
     /// Group 0 is the whole match. `None` if the group took no part in it.
     #[inline]
     pub fn get(&self, group: usize) -> Option<Range<usize>> {
-        span(&self.0, group)
+        span(self.0.as_flattened(), group)
     }
 }
 
@@ -152,21 +170,23 @@ enum Strategy {
 }
 
 impl Regex {
-    /// About the most memory that compiling takes for each byte of pattern.
-    pub const BYTES_PER_PATTERN_BYTE: usize = 64;
-
     pub fn new(pattern: &[u8], options: RegexOptions) -> Result<Self, RegexError> {
-        Self::any_of(&[pattern], options)
+        Self::compile(&[pattern], options, Pace(None))
     }
 
-    /// Matches what any of the patterns does. For a long list, first reserve [`Self::BYTES_PER_PATTERN_BYTE`].
-    pub fn any_of(patterns: &[&[u8]], options: RegexOptions) -> Result<Self, RegexError> {
+    /// Matches what any of the patterns does.
+    pub fn any_of(patterns: &[&[u8]], options: RegexOptions, budget: &Budget) -> Result<Self, RegexError> {
+        Self::compile(patterns, options, Pace(Some(budget)))
+    }
+
+    fn compile(patterns: &[&[u8]], options: RegexOptions, pace: Pace) -> Result<Self, RegexError> {
         let total_length: usize = patterns.iter().map(|pattern| pattern.len() + 1).sum();
         if total_length > LONGEST_PATTERN_LIST || patterns.iter().any(|pattern| pattern.len() > LONGEST_PATTERN) {
             return Err(RegexError::too_big());
         }
+        pace.reserve(patterns.len() * BYTES_PER_LISTED_PATTERN)?;
         let mut notes = Notes::default();
-        let parse = |pattern: &&[u8]| match options.syntax {
+        let parse = |pattern: &&[u8]| match pace.poll().map(|()| options.syntax)? {
             Syntax::Fixed => Ok(Node::text(pattern, options)),
             syntax if syntax.is_like_perl() => perl::parse(pattern, options, &mut notes),
             _ => posix::parse(pattern, options, &mut notes),
@@ -183,7 +203,7 @@ impl Regex {
             Node::Literal { bytes, ignore_case: false } => {
                 Strategy::Literal(Box::new(Finder::new(&bytes).into_owned()))
             }
-            tree => Strategy::Engine(Box::new(Engine::new(tree, options, &notes, total_length)?)),
+            tree => Strategy::Engine(Box::new(Engine::new(tree, options, &notes, total_length, pace)?)),
         };
         Ok(Self { strategy, notes })
     }
@@ -240,7 +260,10 @@ impl Regex {
         budget: &Budget,
     ) -> Result<bool, Stop> {
         captures.0.clear();
-        let keep = |slots: &[usize]| captures.0.extend_from_slice(&slots[..2 * (self.notes.groups + 1)]);
+        let keep = |slots: &[usize]| {
+            // For so few, a loop is faster than a call of `memcpy`.
+            slots.as_chunks::<2>().0.iter().take(self.notes.groups + 1).for_each(|&span| captures.0.push(span));
+        };
         Ok(self.search(text, from, budget, keep)?.is_some())
     }
 

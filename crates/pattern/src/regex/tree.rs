@@ -2,7 +2,7 @@
 
 use super::RegexOptions;
 use super::look::Look;
-use crate::class::Class;
+use crate::class::{ByteSet, Class};
 use crate::text::{Cursor, Unit, lowercase, uppercase};
 
 /// Bounds every recursion over a tree, its `Drop` too.
@@ -145,6 +145,34 @@ impl Node {
 
     pub(super) fn height(&self) -> usize {
         1 + self.children().iter().map(Self::height).max().unwrap_or(0)
+    }
+
+    /// The bytes that a match of these nodes is made of. `None` if that rules out no more than `.` does.
+    pub(super) fn alphabet(nodes: &[&Self]) -> Option<ByteSet> {
+        const WIDE: ByteSet = ByteSet::of_ranges(b"\x80\xff");
+        const LINE: ByteSet = ByteSet::of_ranges(b"\0\t\x0b\x7f");
+        let bytes = nodes.iter().fold(ByteSet::default(), |bytes, node| bytes.union(node.covered_bytes()));
+        // With all or none of the bytes beyond ASCII, a run of members never ends within a character.
+        (bytes.union(LINE) != bytes).then(|| if bytes.overlaps(WIDE) { bytes.union(WIDE) } else { bytes })
+    }
+
+    fn covered_bytes(&self) -> ByteSet {
+        match self {
+            Self::Literal { bytes, ignore_case } => {
+                let mut set = ByteSet::default();
+                bytes.iter().for_each(|&byte| set.insert(byte));
+                if *ignore_case { set.with_both_cases() } else { set }
+            }
+            Self::Class(class) => class.first_bytes(),
+            Self::Enclosed(Enclosure::Assert | Enclosure::Deny, _) => ByteSet::default(),
+            Self::BackReference { .. } | Self::Call(_) => ByteSet::ALL,
+            _ => self.children().iter().fold(ByteSet::default(), |bytes, child| bytes.union(child.covered_bytes())),
+        }
+    }
+
+    /// Whether it matters where the search began, so that no text may be skipped ahead of it.
+    pub(super) fn has_search_start(&self) -> bool {
+        self.find(&|node| matches!(node, Self::SearchStart)).is_some()
     }
 
     pub(super) fn may_be_empty(&self) -> bool {

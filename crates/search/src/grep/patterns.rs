@@ -2,7 +2,7 @@ use bstr::ByteSlice;
 use tenantbox_command::{Args, Bytes, Context, Error, Result};
 use tenantbox_pattern::{Extent, Regex, RegexOptions, Syntax};
 
-use crate::matches::pattern_lines;
+use crate::matches::{list, pattern_lines};
 
 /// What `-e`, `-f` or the first operand gave: whole lines of patterns.
 pub(super) struct Patterns<'a>(Vec<Source<'a>>);
@@ -47,9 +47,7 @@ impl<'a> Patterns<'a> {
     }
 
     pub(super) fn compile(&self, context: &mut Context, args: &Args, syntax: Syntax) -> Result<Regex> {
-        let length: usize = self.0.iter().map(|source| source.lines.len()).sum();
-        context.budget.reserve(length.saturating_mul(Regex::BYTES_PER_PATTERN_BYTE))?;
-        let patterns: Vec<_> = self.iter().collect();
+        let patterns = list(self.iter(), context.budget)?;
         if syntax == Syntax::Perl && patterns.iter().any(|pattern| *pattern != patterns[0]) {
             return Err(Error::failed("the -P option only supports a single pattern"));
         }
@@ -64,7 +62,7 @@ impl<'a> Patterns<'a> {
             },
             ..RegexOptions::default()
         };
-        let regex = match Regex::any_of(&patterns, options) {
+        let regex = match Regex::any_of(&patterns, options, context.budget) {
             Ok(regex) => regex,
             Err(error) if self.report_each_error(context, options)? => return Err(Error::failed(error)),
             Err(_) => return Err(Error::Exit(2)),

@@ -1,8 +1,9 @@
 use bstr::ByteSlice;
-use tenantbox_command::{Args, Context, Error, Result};
+use tenantbox_command::{Args, Budget, Context, Error, Result};
 use tenantbox_pattern::{Extent, Regex, RegexError, RegexOptions, Syntax};
 
 use super::{about, options};
+use crate::matches::list;
 
 const MISSING: &str = "error: The following required arguments were not provided:
     <PATTERN>
@@ -21,10 +22,8 @@ and look-around.";
 pub(super) fn compile(context: &Context, args: &mut Args) -> Result<Regex> {
     let read = |file| context.read_input(file).map_err(|error| about(file, error));
     let files = args.values("-f").map(read).collect::<Result<Vec<_>>>()?;
-    let length: usize = files.iter().map(|content| content.len()).sum();
-    context.budget.reserve(length.saturating_mul(Regex::BYTES_PER_PATTERN_BYTE))?;
-    let mut patterns: Vec<&[u8]> = args.values("-e").collect();
-    patterns.extend(files.iter().flat_map(|content| content.lines()));
+    let given = args.values("-e").map(|pattern| &pattern[..]);
+    let mut patterns = list(given.chain(files.iter().flat_map(|content| content.lines())), context.budget)?;
     if patterns.is_empty() && files.is_empty() {
         if args.operands.is_empty() {
             return Err(Error::failed(MISSING));
@@ -33,7 +32,7 @@ pub(super) fn compile(context: &Context, args: &mut Args) -> Result<Regex> {
     }
 
     let engine = options::choice(args, "--engine", &["default", "pcre2", "auto"])?;
-    let compile = |syntax| compile_as(syntax, &patterns, args);
+    let compile = |syntax| compile_as(syntax, &patterns, args, context.budget);
     // ripgrep turns on PCRE2's Unicode classes, which is how Oniguruma's syntax differs from Perl's.
     let perl = || {
         compile(Syntax::Oniguruma)
@@ -54,7 +53,12 @@ pub(super) fn compile(context: &Context, args: &mut Args) -> Result<Regex> {
     })
 }
 
-fn compile_as(syntax: Syntax, patterns: &[&[u8]], args: &Args) -> std::result::Result<Regex, RegexError> {
+fn compile_as(
+    syntax: Syntax,
+    patterns: &[&[u8]],
+    args: &Args,
+    budget: &Budget,
+) -> std::result::Result<Regex, RegexError> {
     let has_uppercase = |pattern: &&[u8]| match syntax {
         Syntax::Fixed => pattern.chars().any(char::is_uppercase),
         _ => survey(pattern).has_uppercase,
@@ -75,10 +79,10 @@ fn compile_as(syntax: Syntax, patterns: &[&[u8]], args: &Args) -> std::result::R
         ..RegexOptions::default()
     };
     if syntax == Syntax::Fixed || !(args.has("-U") && args.has("--multiline-dotall")) {
-        return Regex::any_of(patterns, options);
+        return Regex::any_of(patterns, options, budget);
     }
     let flagged: Vec<_> = patterns.iter().map(|pattern| [b"(?s)", *pattern].concat()).collect();
-    Regex::any_of(&flagged.iter().map(Vec::as_slice).collect::<Vec<_>>(), options)
+    Regex::any_of(&flagged.iter().map(Vec::as_slice).collect::<Vec<_>>(), options, budget)
 }
 
 /// What a regex spells out literally.

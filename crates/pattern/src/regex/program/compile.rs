@@ -1,7 +1,7 @@
 use super::{Program, Run, Step, trie};
 use crate::class::Class;
-use crate::regex::RegexError;
 use crate::regex::tree::{Enclosure, Node, Repetition, UNBOUNDED};
+use crate::regex::{Pace, RegexError};
 use crate::text::Unit;
 
 type Result<T = ()> = std::result::Result<T, RegexError>;
@@ -11,9 +11,16 @@ const MOST_EXPANSION: usize = 200_000;
 /// Stands where a step will go once its target is known.
 const HOLE: Step = Step::Accept;
 
-pub(super) fn compile(tree: &Node, program: &mut Program, has_back_references: bool, pattern_length: usize) -> Result {
+pub(super) fn compile(
+    tree: &Node,
+    program: &mut Program,
+    has_back_references: bool,
+    pattern_length: usize,
+    pace: Pace,
+) -> Result {
     let mut compiler = Compiler {
-        allowance: MOST_EXPANSION + 4 * pattern_length,
+        allowance: MOST_EXPANSION + 2 * pattern_length,
+        pace,
         // What follows a back-reference depends on more than the position.
         remembers: !has_back_references,
         allows_empty_iteration: has_back_references || !program.wants_longest,
@@ -36,6 +43,7 @@ pub(super) fn compile(tree: &Node, program: &mut Program, has_back_references: b
 struct Compiler<'a> {
     program: &'a mut Program,
     allowance: usize,
+    pace: Pace<'a>,
     /// Whether a second visit to a step at one position is sure to be in vain.
     remembers: bool,
     allows_empty_iteration: bool,
@@ -55,7 +63,7 @@ impl Compiler<'_> {
 
     fn spend(&mut self, work: usize) -> Result {
         self.allowance = self.allowance.checked_sub(work).ok_or_else(RegexError::too_big)?;
-        Ok(())
+        self.pace.poll()
     }
 
     fn memo(&mut self) -> Option<usize> {
@@ -149,7 +157,7 @@ impl Compiler<'_> {
         let Repetition { min, max, is_lazy } = repetition;
         if let Some(class) = self.as_class(body) {
             self.spend(class.weight())?;
-            let run = Run { class, repetition, gives_back: min != max, memo: self.memo() };
+            let run = Run::new(class, repetition, self.memo());
             self.push(Step::Run(Box::new(run)));
             return Ok(());
         }

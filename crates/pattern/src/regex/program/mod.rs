@@ -2,13 +2,15 @@
 
 mod compile;
 mod outlook;
+mod run;
 mod trie;
 
 pub(super) use self::outlook::Outlook;
+pub(super) use self::run::Run;
 use super::look::Look;
-use super::tree::{Enclosure, Node, Notes, Repetition, UNBOUNDED};
-use super::{RegexError, RegexOptions};
-use crate::class::{Class, WideTest};
+use super::tree::{Enclosure, Node, Notes, UNBOUNDED};
+use super::{Pace, RegexError, RegexOptions};
+use crate::class::{ByteSet, Class, WideTest};
 
 /// Each goes on to the next one, unless it names another.
 pub(super) enum Step {
@@ -49,13 +51,11 @@ pub(super) enum Step {
     Accept,
 }
 
-/// The repetition of a single character, which needs no fork for each time round.
-pub(super) struct Run {
-    pub(super) class: Class,
-    pub(super) repetition: Repetition,
-    /// Whether taking fewer characters can ever help.
-    pub(super) gives_back: bool,
-    pub(super) memo: Option<usize>,
+/// What a search with no backtracker could tell.
+pub(super) enum Glance {
+    Found([usize; 2]),
+    Absent,
+    Unsure,
 }
 
 pub(super) struct Program {
@@ -73,12 +73,21 @@ pub(super) struct Program {
     pub(super) wide_words: WideTest,
     /// It matches only at the start of the text.
     pub(super) is_anchored: bool,
+    pub(super) may_be_empty: bool,
+    /// If it matches only at the end of the text, the bytes that a match is made of.
+    ending: Option<ByteSet>,
     /// The step of a `.*` or the like that every match starts with. A failure then rules out all that it covered.
     pub(super) leading_run: Option<usize>,
 }
 
 impl Program {
-    pub(super) fn new(tree: &Node, options: RegexOptions, notes: &Notes, length: usize) -> Result<Self, RegexError> {
+    pub(super) fn new(
+        tree: &Node,
+        options: RegexOptions,
+        notes: &Notes,
+        length: usize,
+        pace: Pace,
+    ) -> Result<Self, RegexError> {
         let mut program = Self {
             steps: Vec::with_capacity(16),
             outlooks: Vec::new(),
@@ -89,10 +98,12 @@ impl Program {
             utf8: options.utf8,
             wide_words: options.syntax.wide_words(options.utf8),
             is_anchored: is_anchored(tree),
+            may_be_empty: tree.may_be_empty(),
+            ending: (ends_with_text(tree) && !tree.has_search_start()).then(|| Node::alphabet(&[tree])).flatten(),
             leading_run: None,
         };
-        compile::compile(tree, &mut program, notes.has_back_references, length)?;
-        program.outlooks = outlook::of_each(&program.steps);
+        compile::compile(tree, &mut program, notes.has_back_references, length, pace)?;
+        program.outlooks = outlook::of_each(&program.steps, pace)?;
         for (step, next) in program.steps.iter_mut().zip(&program.outlooks[1..]) {
             if let Step::Run(run) = step {
                 run.gives_back &= run.class.first_bytes().overlaps(next.bytes);
@@ -104,6 +115,30 @@ impl Program {
         program.leading_run = first.filter(is_open_run).filter(|_| !notes.has_back_references);
         Ok(program)
     }
+
+    /// Answers for a pattern that is one class, such as `[0-9]+` or `\s`, as far as the text is ASCII.
+    #[inline]
+    pub(super) fn glance(&self, text: &[u8], from: usize) -> Glance {
+        let run = match &self.steps[..] {
+            [Step::One(_), Step::Accept] => None,
+            [Step::Run(run), Step::Accept] if run.repetition.min == 1 && !run.repetition.is_lazy => Some(run),
+            _ => return Glance::Unsure,
+        };
+        let first_bytes = &self.outlooks[0].bytes;
+        let Some(skipped) = text[from..].iter().position(|&byte| first_bytes.contains(byte)) else {
+            return Glance::Absent;
+        };
+        let start = from + skipped;
+        let end = start + run.map_or(1, |run| run.narrow_span(&text[start..], run.repetition.max));
+        let is_sure = text[start].is_ascii() && text.get(end).is_none_or(u8::is_ascii);
+        if is_sure { Glance::Found([start, end]) } else { Glance::Unsure }
+    }
+
+    /// No match at or after `from` starts before this.
+    #[inline]
+    pub(super) fn earliest_start(&self, text: &[u8], from: usize) -> usize {
+        self.ending.as_ref().filter(|_| !self.is_anchored).map_or(from, |bytes| bytes.span_back(text, from))
+    }
 }
 
 fn is_anchored(node: &Node) -> bool {
@@ -111,6 +146,15 @@ fn is_anchored(node: &Node) -> bool {
         Node::Look(look) => *look == Look::TextStart,
         Node::Sequence(_) | Node::Group(..) => node.children().first().is_some_and(is_anchored),
         Node::Alternation(branches) => branches.iter().all(is_anchored),
+        _ => false,
+    }
+}
+
+fn ends_with_text(node: &Node) -> bool {
+    match node {
+        Node::Look(look) => *look == Look::TextEnd,
+        Node::Sequence(_) | Node::Group(..) => node.children().last().is_some_and(ends_with_text),
+        Node::Alternation(branches) => branches.iter().all(ends_with_text),
         _ => false,
     }
 }

@@ -4,6 +4,7 @@ use super::Step;
 use crate::class::ByteSet;
 use crate::regex::look::Look;
 use crate::regex::tree::Enclosure;
+use crate::regex::{Pace, RegexError};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(in crate::regex) struct Outlook {
@@ -35,17 +36,19 @@ impl Outlook {
     }
 }
 
-pub(super) fn of_each(steps: &[Step]) -> Vec<Outlook> {
+pub(super) fn of_each(steps: &[Step], pace: Pace) -> Result<Vec<Outlook>, RegexError> {
+    pace.reserve(steps.len() * size_of::<Outlook>())?;
     let mut outlooks = vec![Outlook::default(); steps.len()];
     let has_loops = steps.iter().enumerate().any(|(index, step)| matches!(step, Step::Jump(to) if *to < index));
     loop {
+        pace.poll()?;
         let mut has_changed = false;
         for (index, step) in steps.iter().enumerate().rev() {
             let outlook = of_step(step, index, &outlooks);
             has_changed |= std::mem::replace(&mut outlooks[index], outlook) != outlook;
         }
         if !(has_loops && has_changed) {
-            return outlooks;
+            return Ok(outlooks);
         }
     }
 }
