@@ -26,7 +26,7 @@ for (const script of ENDLESS) {
 }
 
 const GREEDY = [
-  "yes | sort",
+  "seq -f %0100g inf | sort",
   "yes | tac",
   "yes | shuf",
   "yes | column -t",
@@ -63,3 +63,38 @@ test("factor refuses what it cannot hold", async () => {
   assert.match(stderr, /is too large/);
   assert.equal(exitCode, 1);
 });
+
+const SMALL_MEMORY = { sandbox: { limits: { memoryBytes: 16 << 20 } } };
+
+for (const options of ["", "-r", "-u", "-n -k2", "-s -k1,1", "-ru -k1,1", "-k1,1f -k2nr"]) {
+  test(`sort ${options} gives the same in batches as in one piece`, async () => {
+    const script = `seq 70000 | awk '{ print ($1 % 3 ? "k" : "K") $1 * 7919 % 101, $1 * 31 % 9973 }' | sort ${options} | md5sum`;
+    const [batched, whole] = [await run(script, SMALL_MEMORY), await run(script)];
+    assert.deepEqual([batched.stdout, batched.stderr], [whole.stdout, ""]);
+  });
+}
+
+test("sort takes an input of three quarters of the call's memory", async () => {
+  const { stdout } = await run("seq 1700000 > f; wc -c < f; sort -rn -o f f; sed -n '1p;$p' f", SMALL_MEMORY);
+  assert.equal(stdout, "12488896\n1700000\n1\n");
+});
+
+for (const command of [
+  "tac f",
+  "cut -d 1 -f 2 f",
+  "uniq -c f",
+  "nl f",
+  "tr 1 2 < f",
+  "head -n -1 f",
+  "cat f | tail -n 2",
+  "paste f f",
+  "sed s/1/2/ f",
+  "grep -v 111 f",
+  "cp f g; diff f g",
+]) {
+  test(`it streams a file larger than the call's memory: ${command}`, async () => {
+    const script = `seq -s , 1000 1099 > row; seq -f "%g $(< row)" 40000 > f; { ${command}; } > /dev/null`;
+    const { exitCode, stderr } = await run(script, SMALL_MEMORY);
+    assert.equal(exitCode, 0, stderr);
+  });
+}

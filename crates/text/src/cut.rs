@@ -1,9 +1,10 @@
 use std::ops::Range;
 
-use tenantbox_command::{Args, Context, Error, Reader, Result, Status, Usage, Writer};
+use tenantbox_command::{Args, Budget, Context, Error, Reader, Result, Status, Usage, Writer};
 
 use crate::shared::argument::{self, ZERO_TERMINATED};
-use crate::shared::input::{field_length, next_line};
+use crate::shared::input::for_each_line;
+use crate::shared::marks::Marks;
 use crate::shared::ranges::{self, Counted};
 
 static USAGE: Usage = Usage::new(
@@ -34,7 +35,8 @@ struct Cut<'a> {
 pub fn main(context: &mut Context) -> Result<Status> {
     let args = context.parse(&USAGE)?;
     let cut = Cut::from_args(&args)?;
-    context.for_each_input(&args.operands, |context, _, reader| cut.copy(reader, &mut context.stdout))?;
+    context
+        .for_each_input(&args.operands, |context, _, reader| cut.copy(reader, &mut context.stdout, context.budget))?;
     Ok(0)
 }
 
@@ -70,26 +72,41 @@ impl<'a> Cut<'a> {
         })
     }
 
-    fn copy(&self, reader: &mut Reader, out: &mut Writer) -> Result<()> {
-        if self.delimiter == Some(self.line_end) {
-            // The lines are then the fields of one long line.
-            return match &reader.read_to_end()?[..] {
-                [] => Ok(()),
-                [only @ .., last] if *last == self.line_end && !only.contains(last) => {
-                    let is_selected = self.ranges.first().is_some_and(|range| range.start == 0);
-                    out.write(if is_selected { only } else { b"" })?;
-                    out.write_byte(self.line_end)
-                }
-                all => self.cut_fields(all.strip_suffix(&[self.line_end]).unwrap_or(all), self.line_end, out),
-            };
+    fn copy(&self, reader: &mut Reader, out: &mut Writer, budget: &Budget) -> Result<()> {
+        let Some(delimiter) = self.delimiter else {
+            return for_each_line(reader, self.line_end, budget, |line| self.cut_bytes(line, out));
+        };
+        if delimiter == self.line_end {
+            return self.cut_lines(&reader.read_to_end()?, out, budget);
         }
-        while let Some(line) = next_line(reader, self.line_end)? {
-            match self.delimiter {
-                Some(delimiter) => self.cut_fields(line, delimiter, out)?,
-                None => self.cut_bytes(line, out)?,
+        while let Some(lines) = reader.lines(self.line_end)? {
+            let (mut marks, mut start) = (Marks::new(&lines, self.line_end, Some(delimiter)), 0);
+            while start < lines.len() {
+                budget.poll()?;
+                start = 1 + self.cut_fields(&lines, start, &mut marks, delimiter, out)?;
             }
         }
         Ok(())
+    }
+
+    /// With the line end for a delimiter, the lines are the fields of one long line.
+    fn cut_lines(&self, all: &[u8], out: &mut Writer, budget: &Budget) -> Result<()> {
+        if all.is_empty() {
+            return Ok(());
+        }
+        let text = all.strip_suffix(&[self.line_end]).unwrap_or(all);
+        if !all.contains(&self.line_end) {
+            return self.write_undelimited(text, out);
+        }
+        let (mut ranges, mut is_first) = (self.ranges.iter().peekable(), true);
+        for (number, field) in text.split(|&byte| byte == self.line_end).enumerate() {
+            budget.poll()?;
+            ranges.next_if(|range| range.end <= number);
+            if ranges.peek().is_some_and(|range| range.contains(&number)) {
+                self.write_field(field, &mut is_first, self.line_end, out)?;
+            }
+        }
+        out.write_byte(self.line_end)
     }
 
     fn cut_bytes(&self, line: &[u8], out: &mut Writer) -> Result<()> {
@@ -104,37 +121,51 @@ impl<'a> Cut<'a> {
         out.write_byte(self.line_end)
     }
 
-    #[inline]
-    fn cut_fields(&self, line: &[u8], delimiter: u8, out: &mut Writer) -> Result<()> {
-        let end_of_field = |start: usize| start + field_length(&line[start..], delimiter);
-        let (mut number, mut field) = (0, 0..end_of_field(0));
-        if field.end == line.len() {
-            return if self.only_delimited {
-                Ok(())
-            } else {
-                out.write(line).and_then(|()| out.write_byte(self.line_end))
-            };
+    /// Deals with the line at `start`, and returns where it ends.
+    #[inline(always)]
+    fn cut_fields(
+        &self,
+        lines: &[u8],
+        start: usize,
+        marks: &mut Marks,
+        delimiter: u8,
+        out: &mut Writer,
+    ) -> Result<usize> {
+        let is_last = |field: &Range<usize>| lines.get(field.end) != Some(&delimiter);
+        let (mut number, mut field) = (0, start..marks.next_mark());
+        if is_last(&field) {
+            return self.write_undelimited(&lines[field.clone()], out).map(|()| field.end);
         }
         let mut is_first = true;
         'line: for range in &self.ranges {
             for wanted in range.clone() {
                 while number < wanted {
-                    if field.end == line.len() {
+                    if is_last(&field) {
                         break 'line;
                     }
-                    (number, field) = (number + 1, field.end + 1..end_of_field(field.end + 1));
+                    (number, field) = (number + 1, field.end + 1..marks.next_mark());
                 }
-                if range.end == usize::MAX && self.output_delimiter.is_none() {
-                    field.end = line.len();
+                if range.end == usize::MAX && self.output_delimiter.is_none() && !is_last(&field) {
+                    field.end = marks.next_line_end();
                 }
-                match self.output_delimiter {
-                    _ if std::mem::take(&mut is_first) => {}
-                    Some(separator) => out.write(separator)?,
-                    None => out.write_byte(delimiter)?,
-                }
-                out.write(&line[field.clone()])?;
+                self.write_field(&lines[field.clone()], &mut is_first, delimiter, out)?;
             }
         }
-        out.write_byte(self.line_end)
+        out.write_byte(self.line_end)?;
+        Ok(if is_last(&field) { field.end } else { marks.next_line_end() })
+    }
+
+    #[inline(always)]
+    fn write_field(&self, field: &[u8], is_first: &mut bool, delimiter: u8, out: &mut Writer) -> Result<()> {
+        match self.output_delimiter {
+            _ if std::mem::take(is_first) => {}
+            Some(separator) => out.write(separator)?,
+            None => out.write_byte(delimiter)?,
+        }
+        out.write(field)
+    }
+
+    fn write_undelimited(&self, line: &[u8], out: &mut Writer) -> Result<()> {
+        if self.only_delimited { Ok(()) } else { out.write(line).and_then(|()| out.write_byte(self.line_end)) }
     }
 }

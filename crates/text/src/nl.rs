@@ -3,7 +3,7 @@ use tenantbox_format::number::Spec;
 use tenantbox_pattern::{Regex, RegexOptions, Syntax};
 
 use crate::shared::argument;
-use crate::shared::input::next_line;
+use crate::shared::input::for_each_line;
 
 static USAGE: Usage = Usage::new(
     "[OPTION]... [FILE]...",
@@ -54,10 +54,7 @@ pub fn main(context: &mut Context) -> Result<Status> {
     let args = context.parse(&USAGE)?;
     let mut numberer = Numberer::from_args(context, &args)?;
     context.for_each_input(&args.operands, |context, _, reader| {
-        while let Some(line) = next_line(reader, b'\n')? {
-            numberer.write(context, line)?;
-        }
-        Ok(())
+        for_each_line(reader, b'\n', context.budget, |line| numberer.write(context, line))
     })?;
     Ok(0)
 }

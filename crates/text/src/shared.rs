@@ -3,6 +3,7 @@
 pub mod argument;
 pub mod input;
 pub mod lines;
+pub mod marks;
 pub mod order;
 pub mod portion;
 pub mod random;

@@ -1,6 +1,7 @@
 //! `sort` turns the keys of each line into one string whose byte order is the wanted order, and sorts those strings.
 //! So a key is parsed once and not at each comparison, and no order can be inconsistent.
 
+mod batches;
 mod encode;
 mod key;
 mod merge;
@@ -8,8 +9,9 @@ mod words;
 
 use std::cmp::Ordering;
 
-use tenantbox_command::{Args, Budget, Context, Error, OpenOptions, Reader, Result, Status, Usage, Writer, quote};
+use tenantbox_command::{Args, Budget, Context, Error, OpenOptions, Reader, Result, Status, Usage, quote};
 
+use self::batches::Batches;
 use self::key::Keys;
 use self::words::Entry;
 use crate::shared::argument::{self, ZERO_TERMINATED};
@@ -85,15 +87,11 @@ pub fn main(context: &mut Context) -> Result<Status> {
     if args.has("-m") {
         return merge::merge(context, &sort, &args, &operands).map(|()| 0);
     }
-    let mut lines = Lines::default();
+    let mut batches = Batches::new(&sort, context.budget);
     for operand in operands {
-        let mut reader = open(context, operand, "cannot read")?;
-        lines.read(&mut reader, sort.line_end, context.budget).map_err(read_failed(operand))?;
+        batches.read(&mut open(context, operand, "cannot read")?).map_err(read_failed(operand))?;
     }
-    let entries = sort.arrange(&lines, context.budget)?;
-    redirect_output(context, &args)?;
-    let mut kept = entries.iter().filter(|entry| entry.index != DROPPED);
-    kept.try_for_each(|entry| sort.write(lines.get(entry.index), &mut context.stdout))?;
+    batches.write(|| redirect_output(context, &args).map(|()| &mut context.stdout))?;
     Ok(0)
 }
 
@@ -165,12 +163,6 @@ impl Sort {
             entries.reverse();
         }
         Ok(())
-    }
-
-    #[inline]
-    fn write(&self, line: &[u8], out: &mut Writer) -> Result<()> {
-        out.write(line)?;
-        out.write_byte(self.line_end)
     }
 }
 

@@ -1,8 +1,9 @@
+use std::io::{Read, Seek, SeekFrom};
 use std::ops::Range;
 
 use memchr::memmem::FinderRev;
 use memchr::memrchr;
-use tenantbox_command::{Budget, Context, Error, Result, Status, Usage, quote};
+use tenantbox_command::{Budget, Context, Error, Reader, Result, Status, Usage, quote};
 use tenantbox_pattern::{Regex, RegexOptions, Syntax};
 
 use crate::shared::input;
@@ -16,6 +17,8 @@ static USAGE: Usage = Usage::new(
         ("-r, --regex", "the separator is a regular expression"),
     ],
 );
+
+const BACKWARD_STEP_BYTES: usize = 64 << 10;
 
 enum Separator<'a> {
     Byte(u8),
@@ -36,8 +39,8 @@ pub fn main(context: &mut Context) -> Result<Status> {
         (text, false) => Separator::Text(FinderRev::new(text)),
     };
     for operand in input::or_stdin(&args.operands) {
-        match context.open_input(operand).map(|mut reader| reader.read_to_end()) {
-            Ok(Ok(text)) => write_reversed(context, &text, &separator, args.has("-b"))?,
+        match context.open_input(operand).map(|mut reader| copy(context, &mut reader, &separator, args.has("-b"))) {
+            Ok(Ok(())) => {}
             Ok(Err(error)) => {
                 context.fail(format_args!("{}: read error: {}", quote::if_needed(operand), error.errno()?))
             }
@@ -47,14 +50,45 @@ pub fn main(context: &mut Context) -> Result<Status> {
     Ok(0)
 }
 
-fn write_reversed(context: &mut Context, text: &[u8], separator: &Separator, starts_lines: bool) -> Result<()> {
-    let (mut unsearched, mut unwritten) = (text.len(), text.len());
+fn copy(context: &mut Context, reader: &mut Reader, separator: &Separator, starts_lines: bool) -> Result<()> {
+    let metadata = reader.stream().file().and_then(|file| file.metadata().ok()).filter(|metadata| metadata.is_file());
+    let (Some(metadata), Separator::Byte(_)) = (metadata, separator) else {
+        let text = reader.read_to_end()?;
+        let unwritten = write_reversed(context, &text, text.len(), separator, starts_lines)?;
+        return context.stdout.write(&text[..unwritten]);
+    };
+    // A file is read from its end, so only the line that the last block cut in two is held.
+    let (floor, mut position, mut held) = (reader.stream_position()?, metadata.size, Vec::new());
+    while position > floor {
+        let length = (position - floor).min(held.len().max(BACKWARD_STEP_BYTES) as u64);
+        position -= length;
+        let mut text = Vec::new();
+        context.budget.grow(&mut text, length as usize + held.len())?;
+        reader.seek(SeekFrom::Start(position))?;
+        let unsearched = reader.take(length).read_to_end(&mut text)?;
+        text.append(&mut held);
+        text.truncate(write_reversed(context, &text, unsearched, separator, starts_lines)?);
+        held = text;
+    }
+    reader.seek(SeekFrom::End(0))?;
+    context.stdout.write(&held)
+}
+
+/// Writes all but the first line, and returns the length of that. Separators lie within the first `unsearched` bytes.
+fn write_reversed(
+    context: &mut Context,
+    text: &[u8],
+    mut unsearched: usize,
+    separator: &Separator,
+    starts_lines: bool,
+) -> Result<usize> {
+    let mut unwritten = text.len();
     while let Some(found) = separator.find_last(&text[..unsearched], context.budget)? {
         let start = if starts_lines { found.start } else { found.end };
         context.stdout.write(&text[start..unwritten])?;
         (unsearched, unwritten) = (found.start, start);
     }
-    context.stdout.write(&text[..unwritten])
+    Ok(unwritten)
 }
 
 impl Separator<'_> {

@@ -3,7 +3,7 @@ use tenantbox_command::{
 };
 
 use crate::shared::argument::{self, ZERO_TERMINATED};
-use crate::shared::input::{self, next_line};
+use crate::shared::input::{self, for_each_line};
 
 static USAGE: Usage = Usage::new(
     "[OPTION]... [INPUT [OUTPUT]]",
@@ -122,7 +122,7 @@ impl Uniq {
         let mut held = Vec::new();
         let mut run_length = 0;
         let mut has_shown_run = false;
-        while let Some(line) = next_line(reader, self.line_end)? {
+        for_each_line(reader, self.line_end, budget, |line| {
             if run_length == 0 || !self.are_equal(&held, line) {
                 self.end_run(&held, run_length, &mut has_shown_run, out)?;
                 run_length = 0;
@@ -136,7 +136,8 @@ impl Uniq {
                 input::hold(&mut held, line, budget)?;
             }
             run_length += 1;
-        }
+            Ok(())
+        })?;
         self.end_run(&held, run_length, &mut has_shown_run, out)?;
         if has_shown_run && matches!(self.gaps, Gaps::Append | Gaps::Both) {
             out.write_byte(self.line_end)?;

@@ -89,3 +89,7 @@ timeout 0.8 tail -f a b
 echo piped | tail -f; echo $?
 tail -f missing; echo $?
 mkdir d; tail -f d; echo $?
+
+### tac joins the lines that its blocks cut in two
+{ seq 30000; head -c 200000 /dev/zero | tr '\0' a; echo; seq 5; printf end; } > f
+tac f | md5sum; tac -b f | md5sum; tac -s 1 f | md5sum

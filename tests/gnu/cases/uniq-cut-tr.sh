@@ -61,3 +61,7 @@ echo four | tee /dev/stderr /dev/null - ; cat ./-
 echo five | tee /dev/full; echo $?
 seq 100000 | tee -p all | head -n 1; wc -l < all
 echo six | tee --output-error=x
+
+### cut finds fields on either side of every offset
+for width in {1..140}; do printf '%*s,%s,,x\n%s\n' "$width" a "$width" "$width"; done | head -c -1 > f
+cut -d, -f2 f | md5sum; cut -d, -sf1,3- f | md5sum; cut -d, -f4,9 --output-delimiter=: f | md5sum

@@ -61,9 +61,9 @@ impl Algorithm {
             Self::Md5 => digest::<md5::Md5>(reader, budget)?,
             Self::Sha1 => digest::<sha1::Sha1>(reader, budget)?,
             Self::Sha224 => digest::<sha2::Sha224>(reader, budget)?,
-            Self::Sha256 => digest::<sha2::Sha256>(reader, budget)?,
-            Self::Sha384 => digest::<sha2::Sha384>(reader, budget)?,
-            Self::Sha512 => digest::<sha2::Sha512>(reader, budget)?,
+            Self::Sha256 => ring_digest(&ring::digest::SHA256, reader, budget)?,
+            Self::Sha384 => ring_digest(&ring::digest::SHA384, reader, budget)?,
+            Self::Sha512 => ring_digest(&ring::digest::SHA512, reader, budget)?,
             Self::Blake2b { bytes } => {
                 let mut state = blake2b_simd::Params::new().hash_length(bytes).to_state();
                 feed(reader, budget, |piece| _ = state.update(piece))?;
@@ -82,6 +82,13 @@ fn digest<D: Digest>(reader: &mut Reader, budget: &Budget) -> Result<Vec<u8>> {
     let mut state = D::new();
     feed(reader, budget, |piece| state.update(piece))?;
     Ok(state.finalize().to_vec())
+}
+
+/// Twice as fast as `sha2` on a processor without SHA instructions, but it lacks SHA-224.
+fn ring_digest(algorithm: &'static ring::digest::Algorithm, reader: &mut Reader, budget: &Budget) -> Result<Vec<u8>> {
+    let mut state = ring::digest::Context::new(algorithm);
+    feed(reader, budget, |piece| state.update(piece))?;
+    Ok(state.finish().as_ref().to_vec())
 }
 
 /// In pieces, since a chunk may be a whole here-document.

@@ -69,17 +69,20 @@ impl<'a> Decimal<'a> {
             encoded.push(if exponent < 0 { ZERO + 1 } else { u8::MAX });
             encoded.extend(exponent.to_be_bytes());
         }
-        let digits = self.whole.iter().chain(fraction);
-        let significant =
-            self.whole.len() + fraction.len() - digits.clone().rev().take_while(|&&digit| digit == b'0').count();
-        let mut nibbles = digits.take(significant).map(|digit| digit - b'0' + 1);
-        loop {
-            let (high, low) = (nibbles.next().unwrap_or(0), nibbles.next().unwrap_or(0));
-            encoded.push(high << 4 | low);
-            if low == 0 {
-                break;
-            }
+        let fraction = trim_last_zeros(fraction);
+        let whole = if fraction.is_empty() { trim_last_zeros(self.whole) } else { self.whole };
+        // Each digit is half a byte, from 1 up. A half that is 0 ends them.
+        let mut high = 0;
+        for digit in whole.iter().chain(fraction).map(|digit| digit - b'0' + 1) {
+            high = match high {
+                0 => digit << 4,
+                _ => {
+                    encoded.push(high | digit);
+                    0
+                }
+            };
         }
+        encoded.push(high);
         if self.is_negative {
             invert(&mut encoded[start..]);
         }
@@ -88,6 +91,10 @@ impl<'a> Decimal<'a> {
 
 fn trim_zeros(digits: &[u8]) -> &[u8] {
     &digits[digits.iter().take_while(|&&digit| digit == b'0').count()..]
+}
+
+fn trim_last_zeros(digits: &[u8]) -> &[u8] {
+    &digits[..digits.iter().rposition(|&digit| digit != b'0').map_or(0, |last| last + 1)]
 }
 
 #[inline]

@@ -1,8 +1,8 @@
-//! `sort -m` and `sort -c`, which hold one line of each input at a time.
+//! Merging and `sort -c`, which hold one line of each input at a time.
 
 use std::cmp::Ordering;
 
-use tenantbox_command::{Args, Budget, Context, Error, Reader, Result, Status, Stream, choose, quote};
+use tenantbox_command::{Args, Budget, Context, Error, Reader, Result, Status, Stream, Writer, choose, quote};
 
 use super::{Sort, open, read_failed, redirect_output};
 use crate::shared::input::{hold, next_line};
@@ -13,13 +13,17 @@ struct Line {
     encoded_keys: Vec<u8>,
 }
 
-struct Source<'a> {
+pub struct Source<'a> {
     name: &'a [u8],
     reader: Reader,
     line: Line,
 }
 
-impl Source<'_> {
+impl<'a> Source<'a> {
+    pub fn new(name: &'a [u8], reader: Reader) -> Self {
+        Self { name, reader, line: Line::default() }
+    }
+
     /// Says whether there was another line.
     fn advance(&mut self, sort: &Sort, budget: &Budget) -> Result<bool> {
         let Some(text) = next_line(&mut self.reader, sort.line_end).map_err(read_failed(self.name))? else {
@@ -33,6 +37,9 @@ impl Source<'_> {
 }
 
 fn compare(sort: &Sort, one: &Line, other: &Line) -> Ordering {
+    if sort.keys.is_empty() {
+        return sort.compare_whole_lines(&one.text, &other.text);
+    }
     one.encoded_keys.cmp(&other.encoded_keys).then_with(|| sort.compare_whole_lines(&one.text, &other.text))
 }
 
@@ -45,25 +52,41 @@ pub fn merge(context: &mut Context, sort: &Sort, args: &Args, operands: &[&[u8]]
             // The output may be this very file.
             reader = Reader::new(Stream::from_bytes(reader.read_to_end().map_err(read_failed(name))?), budget);
         }
-        let mut source = Source { name, reader, line: Line::default() };
-        if source.advance(sort, budget)? {
-            sources.push(source);
-        }
+        // An input that cannot be read is noticed before the output is emptied.
+        reader.peek().map_err(read_failed(name))?;
+        sources.push(Source::new(name, reader));
     }
     redirect_output(context, args)?;
+    write_merged(sources, sort, &mut context.stdout, budget)
+}
+
+/// Of equal lines, that of the earlier source comes first.
+pub fn write_merged(mut sources: Vec<Source>, sort: &Sort, out: &mut Writer, budget: &Budget) -> Result<()> {
+    // The sources that have a line, the one with the least last.
+    let mut queue = Vec::new();
+    let enqueue = |index: usize, queue: &mut Vec<usize>, sources: &mut [Source]| {
+        if sources[index].advance(sort, budget)? {
+            let is_later = |&other: &usize| {
+                compare(sort, &sources[other].line, &sources[index].line).then(other.cmp(&index)).is_gt()
+            };
+            // A source often keeps the lead, as when lines repeat or the input was nearly in order.
+            let place = if queue.last().is_none_or(is_later) { queue.len() } else { queue.partition_point(is_later) };
+            queue.insert(place, index);
+        }
+        Result::Ok(())
+    };
+    (0..sources.len()).try_for_each(|index| enqueue(index, &mut queue, &mut sources))?;
     let mut previous = None;
-    while let Some(least) =
-        (0..sources.len()).min_by(|&one, &other| compare(sort, &sources[one].line, &sources[other].line))
-    {
-        let source = &mut sources[least];
-        if !(sort.is_unique && previous.as_ref().is_some_and(|previous| compare(sort, previous, &source.line).is_eq()))
-        {
-            sort.write(&source.line.text, &mut context.stdout)?;
-            std::mem::swap(previous.get_or_insert_default(), &mut source.line);
+    while let Some(least) = queue.pop() {
+        let line = &mut sources[least].line;
+        if !previous.as_ref().is_some_and(|previous| compare(sort, previous, line).is_eq()) {
+            out.write(&line.text)?;
+            out.write_byte(sort.line_end)?;
+            if sort.is_unique {
+                std::mem::swap(previous.get_or_insert_default(), line);
+            }
         }
-        if !source.advance(sort, budget)? {
-            sources.remove(least);
-        }
+        enqueue(least, &mut queue, &mut sources)?;
     }
     Ok(())
 }
@@ -84,7 +107,7 @@ pub fn check(context: &mut Context, sort: &Sort, args: &Args, operands: &[&[u8]]
         [name] => name,
         [] => return Ok(0),
     };
-    let mut source = Source { name, reader: open(context, name, "open failed")?, line: Line::default() };
+    let mut source = Source::new(name, open(context, name, "open failed")?);
     let worst_allowed = if sort.is_unique { Ordering::Less } else { Ordering::Equal };
     let (mut previous, mut number) = (Line::default(), 0u64);
     while source.advance(sort, context.budget)? {

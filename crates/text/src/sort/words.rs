@@ -27,12 +27,8 @@ impl Entry {
 }
 
 #[inline]
-fn word_of(rest: &[u8]) -> u64 {
-    match rest.first_chunk() {
-        Some(&bytes) => u64::from_be_bytes(bytes) & !0xff | 8,
-        None => (rest.iter().zip((1..8).rev()))
-            .fold(rest.len() as u64, |word, (&byte, place)| word | u64::from(byte) << (8 * place)),
-    }
+fn word_of((bytes, left): (u64, usize)) -> u64 {
+    bytes & !(u64::MAX >> (8 * left.min(BYTES_PER_WORD))) | left.min(BYTES_PER_WORD + 1) as u64
 }
 
 /// Orders `entries` by their strings, and hands each run of several equal ones to `on_tie`.
@@ -45,9 +41,9 @@ pub fn sort(
     let mut postponed = Vec::new();
     let mut next = Some((entries, 0));
     while let Some((entries, depth)) = next {
-        for entry in entries.iter_mut() {
+        for step in entries.chunks_mut(LARGEST_STEP) {
             budget.poll()?;
-            entry.word = word_of(&strings.get(entry.index)[depth..]);
+            step.iter_mut().for_each(|entry| entry.word = word_of(strings.word_at(entry.index, depth)));
         }
         sort_by_word(entries, budget)?;
         for tie in entries.chunk_by_mut(|one, other| one.word == other.word).filter(|run| run.len() > 1) {
