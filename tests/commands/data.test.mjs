@@ -62,7 +62,7 @@ const RUNAWAYS = [
   [124, `sqlite3 :memory: '${ENDLESS} select count(*) from c'`],
   [137, `sqlite3 :memory: '${ENDLESS} select x, randomblob(100000) from c order by -x'`],
   [137, `sqlite3 :memory: 'create table t(x); ${ENDLESS} insert into t select randomblob(100000) from c'`],
-  [137, `sqlite3 :memory: "select $(printf 'randomblob(30000000), %.0s' {1..999}) 1"`],
+  [137, `sqlite3 :memory: "select $(printf 'randomblob(30000000), %.0s' {1..9}) 1"`],
   [137, `sqlite3 -box :memory: '${ENDLESS} select hex(zeroblob(50000)) from c'`],
   [137, "truncate -s 1T a.db; sqlite3 a.db .tables"],
   [0, `sqlite3 :memory: "select instr(${LONG_TEXT} || ${LONG_TEXT}, ${LONG_TEXT} || 'b')"`],

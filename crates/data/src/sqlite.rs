@@ -10,11 +10,14 @@ mod dump;
 mod failure;
 mod functions;
 mod import;
+mod like;
 mod meter;
 mod options;
 mod printer;
+mod quadratic;
 mod schema;
 mod shell;
+mod stretch;
 mod values;
 
 use tenantbox_command::{Context, Result, Status};

@@ -15,8 +15,21 @@ use rusqlite::ffi;
 /// Each block starts with the size that was asked for. SQLite needs this alignment too.
 const HEADER: usize = 8;
 
+/// Work on values of this size takes long enough to be worth refusing. It is more than any page, so undoing a
+/// transaction never needs such a block.
+const LARGE_BLOCK: usize = 128 << 10;
+
+/// What makes SQLite fail with "out of memory" on this thread.
+#[derive(Clone, Copy)]
+pub struct Limit {
+    /// How many bytes more it may take.
+    pub allowance: usize,
+    /// Asked before each large block. It must not use SQLite, nor let anything else run.
+    pub may_go_on: fn() -> bool,
+}
+
 thread_local! {
-    static ALLOWANCE: Cell<Option<usize>> = const { Cell::new(None) };
+    static LIMIT: Cell<Option<Limit>> = const { Cell::new(None) };
 }
 
 /// Says whether it worked, which it does unless something used SQLite before the first call.
@@ -43,15 +56,20 @@ pub fn install() -> bool {
     *IS_INSTALLED
 }
 
-/// Makes SQLite fail with "out of memory" once it has taken `bytes` more on this thread. `None` lifts the limit.
-pub fn set_allowance(bytes: Option<usize>) {
-    ALLOWANCE.set(bytes);
+/// `None` lifts the limit.
+pub fn set_limit(limit: Option<Limit>) {
+    LIMIT.set(limit);
 }
 
 /// Says whether a block may change its size.
 fn account(old_size: usize, new_size: usize) -> bool {
-    let Some(allowance) = ALLOWANCE.get() else { return true };
-    allowance.saturating_add(old_size).checked_sub(new_size).map(|left| ALLOWANCE.set(Some(left))).is_some()
+    let Some(limit) = LIMIT.get() else { return true };
+    let Some(allowance) = limit.allowance.saturating_add(old_size).checked_sub(new_size) else { return false };
+    let is_granted = new_size < LARGE_BLOCK || (limit.may_go_on)();
+    if is_granted {
+        LIMIT.set(Some(Limit { allowance, ..limit }));
+    }
+    is_granted
 }
 
 fn layout(size: c_int) -> Option<Layout> {

@@ -157,3 +157,19 @@ sqlite3 :memory: '.mode csv' 'select 1, 2' '.import --csv t.csv s' 'select * fro
 ### options and commands apply in their order
 sqlite3 :memory: -cmd '.mode tabs' -csv 'select 1, 2'; sqlite3 :memory: -csv -cmd '.mode tabs' 'select 1, 2'
 sqlite3 :memory: -cmd 'select 1 a' -header -cmd 'select 2 b' 'select 3 c'
+
+### LIKE with wildcards, escapes and case
+sqlite3 :memory: "select 'Abc' like 'a_C', 'É' like 'é', 'é' like '_', 'a*[b]\\' like 'a*[b]\\', 'ab' like 'a*', 12 like '1%', null like 'a', '' like '%'"
+sqlite3 :memory: "select 'a%' like 'a!%' escape '!', 'ab' like 'a!%' escape '!', 'a' like 'a!' escape '!', 'a%' like 'a%%' escape '%', 'a' like 'a' escape null"
+sqlite3 :memory: "pragma case_sensitive_like = on; select 'A' like 'a', 'a' like 'a'; pragma case_sensitive_like = 0; select 'A' like 'a'"
+sqlite3 :memory: "select 'a' like 'a' escape 'ab'"
+
+### GLOB with sets
+sqlite3 :memory: "select 'Abc' glob 'a*', 'abc' glob 'a?[b-d]', 'a' glob '[^a]', '!' glob '[!a]', ']' glob '[]]', '-' glob '[a-]', '-' glob '[-a]', 'a' glob '[a', '\\' glob '\\', 'é' glob '[à-ü]', '.a/b' glob '*b'"
+
+### json_patch gives JSON
+sqlite3 :memory: "select json_array(json_patch('{\"a\":1,\"b\":2}', '{\"b\":null,\"c\":{\"d\":3}}')), json_patch(null, '{}') is null"
+sqlite3 :memory: "select json_patch('{', '{}')"
+
+### a statement with many instructions, after an empty one
+sqlite3 :memory: "create table t(x); insert into t values ('abc'); ; /* ; */ ; select $(printf 'length(x) + %.0s' {1..300}) 0 from t"

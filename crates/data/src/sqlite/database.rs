@@ -11,23 +11,23 @@ use tenantbox_command::fs::{File, Opened, Timestamp, sqlite_heap};
 use tenantbox_command::{Budget, Context, Error, OpenOptions, Reader, Stream};
 
 use super::failure::{Failure, Result};
-use super::functions;
+use super::like::{self, CaseSensitivity};
 use super::meter::{self, metered};
+use super::stretch::LONGEST_VALUE;
+use super::{functions, quadratic};
 
 /// The header's two bytes that are 2 for a file in WAL mode. A database in memory cannot be in that mode.
 const JOURNAL_KIND: std::ops::Range<usize> = 18..20;
 const HEADER_BYTES: u64 = 100;
-pub const LONGEST_VALUE: i32 = 32 << 20;
-const STEPS_BETWEEN_POLLS: i32 = 200;
+const STEPS_BETWEEN_POLLS: i32 = 32;
 
-const LIMITS: [(Limit, i32); 5] = [
+const LIMITS: [(Limit, i32); 4] = [
     (Limit::SQLITE_LIMIT_WORKER_THREADS, 0),
     // SQLite recurses this deep, on a stack that cannot grow.
     (Limit::SQLITE_LIMIT_EXPR_DEPTH, 400),
     (Limit::SQLITE_LIMIT_TRIGGER_DEPTH, 100),
     // One function call cannot be interrupted, so what it works on is bounded.
     (Limit::SQLITE_LIMIT_LENGTH, LONGEST_VALUE),
-    (Limit::SQLITE_LIMIT_LIKE_PATTERN_LENGTH, 500),
 ];
 
 /// These reach beyond the connection when they are set.
@@ -56,16 +56,14 @@ impl Database {
         if !sqlite_heap::install() {
             return Err(Failure::error("SQLite's memory cannot be bounded in this process"));
         }
-        // With this VFS, even a file that SQLite was talked into opening would be in memory.
-        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        let connection = Connection::open_with_flags_and_vfs(":memory:", flags, "memdb")?;
-        let mut database = Self { connection, budget: context.budget.clone(), source: None };
+        let mut database = Self { connection: open_in_memory()?, budget: context.budget.clone(), source: None };
         database.connection.execute_batch("PRAGMA temp_store = MEMORY; PRAGMA cell_size_check = ON")?;
         if !matches!(path, b"" | b":memory:") {
             database.load(context, path, is_read_only)?;
         }
         database.confine()?;
         functions::register(&database.connection)?;
+        quadratic::register(&database.connection)?;
         Ok(database)
     }
 
@@ -77,7 +75,9 @@ impl Database {
         // Off, as in the shell that distributions ship.
         self.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_FKEY, false)?;
         self.connection.progress_handler(STEPS_BETWEEN_POLLS, Some(meter::must_stop))?;
-        self.connection.authorizer(Some(authorize))
+        let case = CaseSensitivity::default();
+        like::register(&self.connection, &case)?;
+        self.connection.authorizer(Some(move |context: AuthContext| authorize(context, &case)))
     }
 
     fn load(&mut self, context: &Context, path: &[u8], is_read_only: bool) -> Result<()> {
@@ -159,6 +159,12 @@ impl Database {
     }
 }
 
+/// With this VFS, even a file that SQLite was talked into opening would be in memory.
+pub fn open_in_memory() -> rusqlite::Result<Connection> {
+    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    Connection::open_with_flags_and_vfs(":memory:", flags, "memdb")
+}
+
 /// Returns the file and whether it is writable.
 fn open_file(context: &Context, path: &[u8], is_read_only: bool) -> Result<(File, bool)> {
     let refusal = |cause| Failure::error(format_args!("unable to open database \"{}\": {cause}", path.as_bstr()));
@@ -174,13 +180,19 @@ fn open_file(context: &Context, path: &[u8], is_read_only: bool) -> Result<(File
     opened.ok_or_else(|| refusal("unable to open database file"))
 }
 
-fn authorize(context: AuthContext) -> Authorization {
+fn authorize(context: AuthContext, case: &CaseSensitivity) -> Authorization {
     let is_allowed = match context.action {
         // VACUUM attaches a database without a name.
         AuthAction::Attach { filename } => matches!(filename, "" | ":memory:"),
         // An attached name that is computed.
         AuthAction::Unknown { code, .. } => code != ffi::SQLITE_ATTACH,
         AuthAction::Pragma { pragma_name, pragma_value: Some(_) } if pragma_name.eq_ignore_ascii_case("temp_store") => {
+            return Authorization::Ignore;
+        }
+        AuthAction::Pragma { pragma_name, pragma_value: Some(value) }
+            if pragma_name.eq_ignore_ascii_case("case_sensitive_like") =>
+        {
+            case.set(value);
             return Authorization::Ignore;
         }
         AuthAction::Pragma { pragma_name, .. } => {

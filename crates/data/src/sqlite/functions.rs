@@ -8,9 +8,12 @@ use rusqlite::{Connection, Error, Result, ToSql, ffi};
 use tenantbox_format::number::parse_decimal_prefix;
 use tenantbox_pattern::{Regex, RegexOptions, Syntax};
 
-use super::database::LONGEST_VALUE;
-use super::meter::with_budget;
+use super::meter::{must_stop, with_budget};
+use super::stretch::LONGEST_VALUE;
 use super::values::text_of;
+
+pub const PURE: FunctionFlags =
+    FunctionFlags::SQLITE_UTF8.union(FunctionFlags::SQLITE_DETERMINISTIC).union(FunctionFlags::SQLITE_INNOCUOUS);
 
 type Unary = fn(f64) -> f64;
 type Binary = fn(f64, f64) -> f64;
@@ -51,18 +54,17 @@ const BINARY: [(&str, Binary); 5] = [
 ];
 
 pub fn register(connection: &Connection) -> Result<()> {
-    let flags = FunctionFlags::SQLITE_UTF8 | FunctionFlags::SQLITE_DETERMINISTIC | FunctionFlags::SQLITE_INNOCUOUS;
     for (name, function) in UNARY {
-        connection.create_scalar_function(name, 1, flags, move |call| Ok(real(function(number(call, 0)))))?;
+        connection.create_scalar_function(name, 1, PURE, move |call| Ok(real(function(number(call, 0)))))?;
     }
     for (name, function) in ROUNDING {
-        connection.create_scalar_function(name, 1, flags, move |call| {
+        connection.create_scalar_function(name, 1, PURE, move |call| {
             let whole = str::from_utf8(&text_of(call.get_raw(0))).ok().and_then(|text| text.trim().parse().ok());
             Ok(whole.map_or_else(|| real(function(number(call, 0))), Value::Integer))
         })?;
     }
     for (name, function) in BINARY {
-        connection.create_scalar_function(name, 2, flags, move |call| {
+        connection.create_scalar_function(name, 2, PURE, move |call| {
             let operands = [number(call, 0), number(call, 1)];
             Ok(if operands.iter().any(|value| value.is_nan()) {
                 Value::Null
@@ -71,16 +73,20 @@ pub fn register(connection: &Connection) -> Result<()> {
             })
         })?;
     }
-    connection.create_scalar_function("pi", 0, flags, |_| Ok(std::f64::consts::PI))?;
+    connection.create_scalar_function("pi", 0, PURE, |_| Ok(std::f64::consts::PI))?;
     let last_regex = std::cell::RefCell::default();
-    connection.create_scalar_function("regexp", 2, flags, move |call| matches(call, &mut last_regex.borrow_mut()))?;
+    connection.create_scalar_function("regexp", 2, PURE, move |call| matches(call, &mut last_regex.borrow_mut()))?;
     // SQLite's own take quadratic time, during which they cannot be stopped.
-    connection.create_scalar_function("instr", 2, flags, |call| Ok(position(call)))?;
-    connection.create_scalar_function("replace", 3, flags, replace)?;
+    connection.create_scalar_function("instr", 2, PURE, |call| poll().map(|()| position(call)))?;
+    connection.create_scalar_function("replace", 3, PURE, replace)?;
     for (name, at_start, at_end) in [("trim", true, true), ("ltrim", true, false), ("rtrim", false, true)] {
-        connection.create_scalar_function(name, 2, flags, move |call| Ok(trim(call, at_start, at_end)))?;
+        connection.create_scalar_function(name, 2, PURE, move |call| poll().map(|()| trim(call, at_start, at_end)))?;
     }
     rusqlite::vtab::series::load_module(connection)
+}
+
+fn poll() -> Result<()> {
+    if must_stop() { Err(Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_INTERRUPT), None)) } else { Ok(()) }
 }
 
 fn positive(value: f64) -> f64 {
@@ -123,8 +129,8 @@ fn matches(call: &Context, last: &mut Option<(Vec<u8>, Regex)>) -> Result<Option
         .map_err(|stop| Error::UserFunctionError(stop.into()))
 }
 
-fn has_null(call: &Context) -> bool {
-    (0..call.len()).any(|index| call.get_raw(index) == ValueRef::Null)
+pub fn has_null(call: &Context) -> bool {
+    (0..call.len()).any(|index| matches!(call.get_raw(index), ValueRef::Null))
 }
 
 /// Counted from 1, in characters unless both are blobs.
@@ -147,6 +153,7 @@ impl ToSql for Text {
 }
 
 fn replace(call: &mut Context) -> Result<Option<Text>> {
+    poll()?;
     if has_null(call) {
         return Ok(None);
     }

@@ -38,13 +38,21 @@ pub fn must_stop() -> bool {
     with_budget(|budget| budget.poll().is_err()).unwrap_or(false)
 }
 
+/// SQLite reports progress only where its program jumps. In between, the way to stop it is to refuse it memory.
+fn may_go_on() -> bool {
+    let budget = RUNNING.take();
+    let may_go_on = budget.as_ref().is_none_or(|budget| budget.poll_in_place().is_ok());
+    RUNNING.set(budget);
+    may_go_on
+}
+
 fn switch_on(budget: Budget) {
-    sqlite_heap::set_allowance(Some(budget.memory_left()));
+    sqlite_heap::set_limit(Some(sqlite_heap::Limit { allowance: budget.memory_left(), may_go_on }));
     RUNNING.set(Some(budget));
 }
 
 fn switch_off() -> Option<Budget> {
-    sqlite_heap::set_allowance(None);
+    sqlite_heap::set_limit(None);
     RUNNING.take()
 }
 

@@ -12,6 +12,7 @@ use super::failure::{Failure, Result};
 use super::meter::metered;
 use super::options::{Options, Step};
 use super::printer::{Printer, Style};
+use super::stretch::{ValueLimit, after_comments};
 
 const DEEPEST_READ: usize = 25;
 
@@ -139,6 +140,7 @@ impl<'a, 'b> Shell<'a, 'b> {
         let (out, Database { connection, budget, .. }) = self.parts();
         let mut batch = Batch::new(connection, sql);
         while let Some(mut statement) = metered(budget, || batch.next())?.map_err(Failure::Prepare)? {
+            let _until_done = metered(budget, || ValueLimit::new(connection, &statement))?.map_err(Failure::Prepare)?;
             print_rows(&mut statement, out, &style, budget)?;
         }
         if shows_changes {
@@ -194,24 +196,13 @@ impl Script {
                 sql.push(b'\n');
                 sql.extend_from_slice(line);
             }
-            if is_only_comments(&sql) {
+            if after_comments(&sql).is_empty() {
                 sql.clear();
             } else if (line.contains(&b';') || line.contains_str("*/")) && is_complete(&sql) {
                 break;
             }
         }
         Ok((!sql.is_empty()).then_some((first_line, sql)))
-    }
-}
-
-fn is_only_comments(mut sql: &[u8]) -> bool {
-    loop {
-        sql = match sql.trim_ascii_start() {
-            [] => return true,
-            [b'-', b'-', rest @ ..] => rest.split_once_str("\n").unwrap_or_default().1,
-            [b'/', b'*', rest @ ..] if let Some((_, after)) = rest.split_once_str("*/") => after,
-            _ => return false,
-        };
     }
 }
 
