@@ -118,3 +118,9 @@ jq -nc -L lib 'include "shapes"; 1 | double'
 jq -nc -Llib '"shapes" | modulemeta'
 jq -n 'import "absent" as a; 1'; echo $?
 jq -n 'module (1 + .); 1'; echo $?
+
+### an update of one key may add, change or delete it
+jq -nc '{a: 1, b: 2} | (.a |= . + 1), (.c |= 3), (.a |= empty), (.c |= empty), (.[empty] = 1), (.b += 1)'
+
+### both zeros sort alike, and keep their order
+jq -nc '[0 * -1, 1, 0 * 1, -infinite, 0 * -1, -2] | map(. * 1) | sort | map(tostring)'

@@ -11,8 +11,10 @@ use crate::value::{Object, Text, Value, arithmetic, compare, path};
 
 pub const BUILTINS: &[Builtin] = &[
     of0("length", |_, input| length(&input)),
-    of0("keys", |_, input| match input.as_object() {
-        Some(object) => Ok(object.sorted_entries().into_iter().map(|(key, _)| key.clone().into()).collect()),
+    of0("keys", |machine, input| match input.as_object() {
+        Some(object) => {
+            Ok(object.sorted_entries(machine.budget)?.into_iter().map(|(key, _)| key.clone().into()).collect())
+        }
         None => keys(&input).map(Value::from),
     }),
     of0("keys_unsorted", |_, input| keys(&input).map(Value::from)),

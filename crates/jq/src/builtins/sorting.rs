@@ -65,12 +65,12 @@ fn keys(items: &[Value], key: Filter) -> Result<Vec<Value>> {
 /// The positions of the keys, in the order of the keys.
 fn sorted_positions(budget: &Budget, keys: &[Value]) -> Result<Vec<usize>> {
     let as_number = |(position, key): (usize, &Value)| match key {
-        Value::Number(number) if !number.is_nan() => Some((*number, position)),
+        Value::Number(number) if !number.is_nan() => Some(u128::from(rank_of(*number)) << 64 | position as u128),
         _ => None,
     };
     if let Some(mut numbers) = keys.iter().enumerate().map(as_number).collect::<Option<Vec<_>>>() {
-        compare::sort(budget, &mut numbers, |left, right| Ok(left.0 < right.0))?;
-        return Ok(numbers.into_iter().map(|(_, position)| position).collect());
+        compare::sort_distinct(budget, &mut numbers, |left, right| left.cmp(&right))?;
+        return Ok(numbers.into_iter().map(|number| number as u64 as usize).collect());
     }
     let mut positions: Vec<usize> = (0..keys.len()).collect();
     compare::sort(
@@ -79,6 +79,12 @@ fn sorted_positions(budget: &Budget, keys: &[Value]) -> Result<Vec<usize>> {
         |left, right| Ok(compare::order(budget, &keys[left], &keys[right])?.is_lt()),
     )?;
     Ok(positions)
+}
+
+/// An integer that is ordered as the number is, with both zeros alike.
+fn rank_of(number: f64) -> u64 {
+    let bits = (number + 0.0).to_bits();
+    if number < 0.0 { !bits } else { bits | 1 << 63 }
 }
 
 fn sort(budget: &Budget, items: &[Value], keys: &[Value]) -> Result<Value> {

@@ -34,21 +34,23 @@ impl<C: Chunks> Cursor<C> {
     }
 
     /// Reads on from just after the opening quote.
-    #[inline]
+    #[inline(always)]
     pub(super) fn string(&mut self) -> Result<Text> {
         let rest = self.rest();
         let length = plain_prefix(rest);
         if rest.get(length) != Some(&b'"') {
             return self.awkward_string();
         }
-        let text = Text::lossy(&rest[..length]);
+        let text = Text::from_start_of(rest, length);
         self.advance(length + 1);
         Ok(text)
     }
 
+    #[inline(never)]
     fn awkward_string(&mut self) -> Result<Text> {
         let mut raw = Vec::new();
         loop {
+            self.budget.poll()?;
             let end = self.gather(&mut raw, |chunk| memchr2(b'"', b'\\', chunk))?;
             let end = end.ok_or_else(|| self.error_at_end("Unfinished string"))?;
             self.advance(1);
@@ -57,6 +59,7 @@ impl<C: Chunks> Cursor<C> {
             }
             let escaped = self.peek()?.ok_or_else(|| self.error_at_end("Unfinished string"))?;
             self.advance(1);
+            self.budget.grow(&mut raw, 2)?;
             raw.extend_from_slice(&[end, escaped]);
         }
         self.budget.reserve(raw.len())?;
@@ -65,8 +68,18 @@ impl<C: Chunks> Cursor<C> {
     }
 
     /// A number, `true`, `false` or `null`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn word(&mut self) -> Result<Value> {
+        if let Some((number, length)) = number::parse_natural(self.rest())
+            && self.rest().get(length).is_some_and(|byte| ends_word(*byte))
+        {
+            self.advance(length);
+            return Ok(Value::Number(number));
+        }
+        self.other_word()
+    }
+
+    fn other_word(&mut self) -> Result<Value> {
         let find_end = |chunk: &[u8]| chunk.iter().position(|byte| ends_word(*byte));
         let meaning = if let Some(length) = find_end(self.rest()) {
             let meaning = interpret(&self.rest()[..length]);

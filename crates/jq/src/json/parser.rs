@@ -44,14 +44,14 @@ impl Builder for Tree {
         self.starts.push(if container == Container::Array { self.items.len() } else { self.entries.len() });
     }
 
-    #[inline]
+    #[inline(always)]
     fn item(&mut self, value: Value, budget: &Budget) -> Result<()> {
         budget.grow(&mut self.items, 1)?;
         self.items.push(value);
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn key(&mut self, key: Text, budget: &Budget) -> Result<()> {
         budget.grow(&mut self.entries, 1)?;
         self.entries.push((key, Value::Null));
@@ -154,9 +154,10 @@ impl<B: Builder> Parser<B> {
                 b'"' => {
                     cursor.advance(1);
                     let text = cursor.string()?;
-                    if self.pending.replace(text.into()).is_some() {
+                    if self.pending.is_some() {
                         return Err(cursor.error_here(NO_SEPARATOR));
                     }
+                    self.scalar(text.into(), cursor)?;
                 }
                 b'[' | b'{' | b']' | b'}' | b':' | b',' => {
                     cursor.advance(1);
@@ -191,29 +192,51 @@ impl<B: Builder> Parser<B> {
                 _ => {}
             }
         }
-        match self.pending.replace(value) {
-            Some(_) => Err(cursor.error_after_word(NO_SEPARATOR)),
-            None => Ok(()),
+        if self.pending.is_some() { Err(cursor.error_after_word(NO_SEPARATOR)) } else { self.scalar(value, cursor) }
+    }
+
+    /// Most values have their colon or comma right after them, and need not wait for it.
+    #[inline(always)]
+    fn scalar(&mut self, value: Value, cursor: &mut Cursor<impl Chunks>) -> Result<()> {
+        match (cursor.rest().first(), self.role, value) {
+            (Some(b':'), Role::FirstKey | Role::Key, Value::String(key)) => self.key(key, &cursor.budget)?,
+            (Some(b','), Role::Field, value) => self.field(value),
+            (Some(b','), Role::FirstItem | Role::Item, value) => self.item(value, &cursor.budget)?,
+            (_, _, value) => {
+                self.pending = Some(value);
+                return Ok(());
+            }
         }
+        cursor.advance(1);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn key(&mut self, key: Text, budget: &Budget) -> Result<()> {
+        self.role = Role::Field;
+        self.builder.key(key, budget)
+    }
+
+    #[inline(always)]
+    fn field(&mut self, value: Value) {
+        self.role = Role::Key;
+        self.builder.field(value);
+    }
+
+    #[inline(always)]
+    fn item(&mut self, value: Value, budget: &Budget) -> Result<()> {
+        self.role = Role::Item;
+        budget.poll()?;
+        self.builder.item(value, budget)
     }
 
     #[inline]
     fn punctuation(&mut self, byte: u8, cursor: &Cursor<impl Chunks>) -> Result<()> {
         use Role::{Field, FirstItem, FirstKey, Item, Key};
         match (byte, self.role, self.pending.take()) {
-            (b':', FirstKey | Key, Some(Value::String(key))) => {
-                self.role = Field;
-                self.builder.key(key, &cursor.budget)?;
-            }
-            (b',' | b'}', Field, Some(value)) => {
-                self.role = Key;
-                self.builder.field(value);
-            }
-            (b',' | b']', FirstItem | Item, Some(value)) => {
-                self.role = Item;
-                cursor.budget.poll()?;
-                self.builder.item(value, &cursor.budget)?;
-            }
+            (b':', FirstKey | Key, Some(Value::String(key))) => self.key(key, &cursor.budget)?,
+            (b',' | b'}', Field, Some(value)) => self.field(value),
+            (b',' | b']', FirstItem | Item, Some(value)) => self.item(value, &cursor.budget)?,
             (b'[' | b'{', role, None) if self.outer_roles.len() < MOST_DEPTH => {
                 self.outer_roles.push(role);
                 self.role = if byte == b'[' { FirstItem } else { FirstKey };
@@ -267,6 +290,7 @@ pub fn parse(budget: &Budget, text: &[u8]) -> Result<Value> {
     });
     outcome.or_else(|exception| {
         let message = exception.message()?;
+        budget.reserve(text.len().saturating_mul(3))?;
         Err(error(format_args!("{message} (while parsing '{}')", text.as_bstr())))
     })
 }

@@ -52,6 +52,12 @@ enum Destination<'a> {
     Excerpt,
 }
 
+impl<'a> Destination<'a> {
+    fn budget(&self) -> Option<&'a Budget> {
+        if let Self::Stream(budget, _) | Self::Memory(budget) = *self { Some(budget) } else { None }
+    }
+}
+
 struct Printer<'a> {
     out: &'a mut Vec<u8>,
     style: &'a Style,
@@ -112,8 +118,8 @@ impl Printer<'_> {
             Value::Literal(literal) => self.out.extend_from_slice(literal.text.as_bytes()),
             Value::String(text) => self.string(text)?,
             Value::Array(items) => self.members(*b"[]", color, items.iter().map(|item| (None, item)), depth)?,
-            Value::Object(object) if self.style.sorts_keys => {
-                let entries = object.sorted_entries().into_iter().map(|(key, value)| (Some(key), value));
+            Value::Object(object) if let Some(budget) = self.destination.budget().filter(|_| self.style.sorts_keys) => {
+                let entries = object.sorted_entries(budget)?.into_iter().map(|(key, value)| (Some(key), value));
                 self.members(*b"{}", color, entries, depth)?;
             }
             Value::Object(object) => {
@@ -142,10 +148,8 @@ impl Printer<'_> {
                 if let Some(key) = key {
                     self.key(key, color)?;
                 }
-                match self.destination {
-                    Destination::Stream(budget, _) | Destination::Memory(budget) if value.is_container() => {
-                        budget.nest(|| self.value(value, depth + 1))?;
-                    }
+                match self.destination.budget() {
+                    Some(budget) if value.is_container() => budget.nest(|| self.value(value, depth + 1))?,
                     _ => self.value(value, depth + 1)?,
                 }
             }

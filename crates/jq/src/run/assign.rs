@@ -6,7 +6,7 @@ use super::{Bindings, Machine};
 use crate::exception::Result;
 use crate::program::{Node, NodeId};
 use crate::value::arithmetic::Operator;
-use crate::value::{Value, path};
+use crate::value::{Object, Text, Value, path};
 
 impl Machine<'_> {
     pub(super) fn paths(&self, node: NodeId, bindings: &Bindings, input: &Value) -> Result<Vec<Vec<Value>>> {
@@ -39,6 +39,12 @@ impl Machine<'_> {
         matches!(self.program[node], Node::Identity)
     }
 
+    /// The key of a path of one step, such as `.a` or `.[$b]`.
+    fn only_key(&self, node: NodeId) -> Option<NodeId> {
+        let Node::Index { target, key, is_optional: false } = self.program[node] else { return None };
+        (matches!(self.program[target], Node::Identity) && self.program.is_single(key)).then_some(key)
+    }
+
     fn plain_path(&self, mut node: NodeId, bindings: &Bindings, input: &Value) -> Result<Option<Vec<Value>>> {
         let mut keys = Vec::new();
         while let Node::Index { target, key, .. } = self.program[node] {
@@ -58,12 +64,19 @@ impl Machine<'_> {
         bindings: &Bindings,
         mut root: Value,
     ) -> Result<Value> {
+        let mut change = |slot: &mut Value| {
+            *slot = operator(self.budget, std::mem::take(slot), value.clone())?;
+            Ok(())
+        };
+        if let Some(key) = self.only_key(paths) {
+            if let Some(key) = self.one_of(key, bindings, &root)? {
+                path::modify(self.budget, &mut root, &[key], &mut change)?;
+            }
+            return Ok(root);
+        }
         for keys in self.targets(paths, bindings, &root)? {
             self.budget.poll()?;
-            path::modify(self.budget, &mut root, &keys, &mut |slot| {
-                *slot = operator(self.budget, std::mem::take(slot), value.clone())?;
-                Ok(())
-            })?;
+            path::modify(self.budget, &mut root, &keys, &mut change)?;
         }
         Ok(root)
     }
@@ -76,6 +89,11 @@ impl Machine<'_> {
             && root.is_container()
         {
             return self.update_members(root, apply);
+        }
+        if let Some(key) = self.only_key(paths)
+            && let (Node::Constant(Value::String(key)), Value::Object(object)) = (&self.program[key], &mut root)
+        {
+            return update_field(Rc::make_mut(object), key, apply).map(|()| root);
         }
         let paths = self.targets(paths, bindings, &root)?;
         let mut doomed = Vec::new();
@@ -121,4 +139,14 @@ impl Machine<'_> {
         }
         Ok(container)
     }
+}
+
+/// `.key |= f`, which needs no paths.
+fn update_field(object: &mut Object, key: &Text, apply: impl Fn(Value) -> Result<Option<Value>>) -> Result<()> {
+    let slot = object.slot(key.clone());
+    match apply(std::mem::take(slot))? {
+        Some(new) => *slot = new,
+        None => object.remove_all(object.position(key).as_slice()),
+    }
+    Ok(())
 }

@@ -324,6 +324,7 @@ impl Machine<'_> {
 
     fn follow<P: Place>(&self, mut value: Value, mut place: P, keys: &[Value], emit: Emit<P>) -> Result<()> {
         for key in keys {
+            self.budget.poll()?;
             let member = path::index(self.budget, &value, key)?;
             if place.holds(&value) {
                 place = place.child(&value, || key.clone(), &member);

@@ -48,7 +48,7 @@ fn order_at(budget: &Budget, left: &Value, right: &Value, depth: usize) -> Resul
             Ok(first_difference(budget, left.iter().zip(right.iter()), depth)?.then(left.len().cmp(&right.len())))
         }
         (Value::Object(left), Value::Object(right)) => {
-            let (left, right) = (left.sorted_entries(), right.sorted_entries());
+            let (left, right) = (left.sorted_entries(budget)?, right.sorted_entries(budget)?);
             let values = left.iter().zip(&right).map(|(left, right)| (&left.1, &right.1));
             match left.iter().map(|(key, _)| key).cmp(right.iter().map(|(key, _)| key)) {
                 Ordering::Equal => first_difference(budget, values, depth),
@@ -134,6 +134,16 @@ pub fn all<T>(budget: &Budget, items: impl Iterator<Item = T>, test: impl Fn(T) 
 
 pub fn any<T>(budget: &Budget, items: impl Iterator<Item = T>, test: impl Fn(T) -> Result<bool>) -> Result<bool> {
     Ok(!all(budget, items, |item| Ok(!test(item)?))?)
+}
+
+/// For a total order in which no two items are equal. The library's sort is faster, and can have a short list.
+pub fn sort_distinct<T: Copy>(budget: &Budget, items: &mut [T], order: impl Fn(T, T) -> Ordering) -> Result<()> {
+    const MOST_AT_ONCE: usize = 1 << 16;
+    for part in items.chunks_mut(MOST_AT_ONCE) {
+        budget.poll()?;
+        part.sort_unstable_by(|&left, &right| order(left, right));
+    }
+    if items.len() > MOST_AT_ONCE { sort(budget, items, |left, right| Ok(order(left, right).is_lt())) } else { Ok(()) }
 }
 
 /// A stable merge sort. The library's cannot be stopped, and panics on an order that is not total, as NaN's is not.

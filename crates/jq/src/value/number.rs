@@ -43,6 +43,15 @@ pub fn parse(text: &[u8]) -> Option<Value> {
     parse_plain(text).map(Value::Number).or_else(|| parse_any(str::from_utf8(text).ok()?))
 }
 
+/// The digits that `text` starts with, as far as a double holds them exactly, and how many those are.
+#[inline]
+pub fn parse_natural(text: &[u8]) -> Option<(f64, usize)> {
+    let digits = text.iter().take(EXACT_DIGITS).take_while(|byte| byte.is_ascii_digit());
+    let (number, length) =
+        digits.fold((0, 0), |(number, length), digit| (number * 10 + i64::from(digit - b'0'), length + 1));
+    (length > 0).then_some((number as f64, length))
+}
+
 /// The common case: a number that its double prints the same way.
 #[inline]
 fn parse_plain(text: &[u8]) -> Option<f64> {

@@ -5,9 +5,11 @@ use std::rc::Rc;
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
+use tenantbox_command::Budget;
 
 use super::path::remove_positions;
-use super::{Text, Value, release};
+use super::{Text, Value, compare, release};
+use crate::exception::Result;
 use crate::yaml::Layout;
 
 /// Up to this size, looking at each key is faster than building a table.
@@ -35,6 +37,7 @@ impl Index {
 
 impl Object {
     /// A repeated key keeps its first place and its last value.
+    #[inline]
     pub fn from_entries(entries: Vec<(Text, Value)>) -> Self {
         let mut object = Self::default();
         let repeats = |(position, (key, _)): (usize, &(Text, Value))| entries[..position].iter().any(|e| e.0 == *key);
@@ -59,10 +62,10 @@ impl Object {
         &self.entries
     }
 
-    pub fn sorted_entries(&self) -> Vec<&(Text, Value)> {
+    pub fn sorted_entries(&self, budget: &Budget) -> Result<Vec<&(Text, Value)>> {
         let mut sorted: Vec<_> = self.entries.iter().collect();
-        sorted.sort_unstable_by_key(|(key, _)| key);
-        sorted
+        compare::sort_distinct(budget, &mut sorted, |left, right| left.0.cmp(&right.0))?;
+        Ok(sorted)
     }
 
     pub fn keys(&self) -> impl Iterator<Item = &Text> {

@@ -20,7 +20,7 @@ pub fn try_index(budget: &Budget, container: &Value, key: &Value) -> Result<Opti
         }
         (Value::Null, Value::String(_) | Value::Number(_) | Value::Literal(_) | Value::Object(_)) => Some(Value::Null),
         (Value::Array(items), Value::Array(run)) => Some(find_runs(budget, items, run)?),
-        (_, Value::Object(bounds)) => slice(container, bounds),
+        (_, Value::Object(bounds)) => budget.poll().map(|()| slice(container, bounds))?,
         _ => None,
     })
 }
@@ -93,7 +93,10 @@ pub fn check_depth(keys: &[Value]) -> Result<()> {
 }
 
 pub fn get(budget: &Budget, root: &Value, path: &[Value]) -> Result<Value> {
-    path.iter().try_fold(root.clone(), |container, key| index(budget, &container, key))
+    path.iter().try_fold(root.clone(), |container, key| {
+        budget.poll()?;
+        index(budget, &container, key)
+    })
 }
 
 pub fn set(budget: &Budget, root: &mut Value, path: &[Value], value: Value) -> Result<()> {
@@ -112,6 +115,7 @@ pub fn modify(
     change: &mut dyn FnMut(&mut Value) -> Result<()>,
 ) -> Result<()> {
     while let [key, rest @ ..] = path {
+        budget.poll()?;
         if let Value::Object(bounds) = key {
             let mut part = index(budget, value, key)?;
             budget.nest(|| modify(budget, &mut part, rest, change))?;
@@ -169,6 +173,9 @@ fn splice(budget: &Budget, container: &mut Value, key: &Value, bounds: &Object, 
 
 /// Deletes all the paths at once, so that no deletion moves the target of another.
 pub fn delete_all(budget: &Budget, root: &mut Value, mut paths: Vec<&[Value]>) -> Result<()> {
+    if paths.is_empty() {
+        return Ok(());
+    }
     if paths.iter().any(|path| path.is_empty()) {
         *root = Value::Null;
         return Ok(());
@@ -194,7 +201,7 @@ fn delete_within(budget: &Budget, container: &mut Value, paths: &mut [&[Value]],
         _ if doomed.is_empty() => Ok(()),
         Value::Null => Ok(()),
         Value::Array(array) => delete_items(budget, Rc::<Array>::make_mut(array), &doomed),
-        Value::Object(object) => delete_fields(Rc::make_mut(object), &doomed),
+        Value::Object(object) => delete_fields(budget, Rc::make_mut(object), &doomed),
         other => Err(error(format_args!("Cannot delete fields from {}", other.type_name()))),
     }
 }
@@ -219,9 +226,10 @@ fn delete_items(budget: &Budget, items: &mut Vec<Value>, keys: &[&Value]) -> Res
     Ok(())
 }
 
-fn delete_fields(object: &mut Object, keys: &[&Value]) -> Result<()> {
+fn delete_fields(budget: &Budget, object: &mut Object, keys: &[&Value]) -> Result<()> {
     let mut positions = Vec::new();
     for key in keys {
+        budget.poll()?;
         let not_a_string = || error(format_args!("Cannot delete {} field of object", key.type_name()));
         positions.extend(object.position(key.as_text().ok_or_else(not_a_string)?));
     }

@@ -52,11 +52,35 @@ impl Text {
         }
     }
 
+    /// Like `lossy` on the first `length` bytes. With more after them, a short text is copied in one piece.
+    #[inline(always)]
+    pub fn from_start_of(bytes: &[u8], length: usize) -> Self {
+        const HIGH_BITS: u128 = u128::from_ne_bytes([0x80; 16]);
+        if let Some(piece) = bytes.first_chunk().filter(|_| length <= MOST_INLINE) {
+            let text = u128::from_le_bytes(*piece) & !(u128::MAX << (8 * length));
+            let [bytes @ .., _, _] = text.to_le_bytes();
+            if text & HIGH_BITS == 0 {
+                return Self::Short { length: length as u8, bytes };
+            }
+        }
+        Self::lossy(&bytes[..length])
+    }
+
     /// Like `lossy`, for input of any size.
     pub fn decode(bytes: &[u8], budget: &Budget) -> Result<Self, Stop> {
-        let growth = if bytes.is_utf8() { 1 } else { char::REPLACEMENT_CHARACTER.len_utf8() };
-        budget.reserve(bytes.len().saturating_mul(growth))?;
-        Ok(Self::lossy(bytes))
+        budget.reserve(bytes.len())?;
+        if bytes.is_ascii() || bytes.is_utf8() {
+            return Ok(Self::new(bytes));
+        }
+        let mut mended = Vec::new();
+        for piece in <[u8]>::utf8_chunks(bytes) {
+            budget.poll()?;
+            let mark = if piece.invalid().is_empty() { "" } else { "\u{fffd}" };
+            budget.grow(&mut mended, piece.valid().len() + mark.len())?;
+            mended.extend_from_slice(piece.valid().as_bytes());
+            mended.extend_from_slice(mark.as_bytes());
+        }
+        Ok(Self::from_vec(mended))
     }
 
     /// Takes time in proportion to the length.

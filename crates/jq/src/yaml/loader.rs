@@ -48,6 +48,8 @@ struct Comment {
 #[derive(Default)]
 struct Loader<'s> {
     source: &'s str,
+    /// A place in the source that only moves forward, in characters and in bytes.
+    reached: (usize, usize),
     frames: Vec<Frame>,
     documents: Vec<Document>,
     anchors: HashMap<usize, Node>,
@@ -65,7 +67,9 @@ pub fn load(budget: &Budget, source: &str) -> Result<Vec<Document>> {
     options.emit_anchor_events = true;
     options.max_buffered_comment_events = usize::MAX;
     let mut loader = Loader { source, ..Loader::default() };
-    let mut events = Parser::new_from_str_with_options(source, options).peekable();
+    // The parser can read far for one event, so it is its input that watches the budget.
+    let characters = source.chars().take_while(|_| budget.poll().is_ok());
+    let mut events = Parser::new_from_iter_with_options(characters, options).peekable();
     while let Some(next) = events.next() {
         budget.poll()?;
         let (event, span) = next.map_err(|cause| at_line(cause.marker().line(), &cause.info()))?;
@@ -235,12 +239,15 @@ impl Loader<'_> {
     }
 
     /// A sequence under a key starts at its first dash, though the parser may place it after that.
-    fn column_of(&self, span: Span, is_block_sequence: bool) -> usize {
-        let before = span.start.byte_offset().and_then(|offset| self.source.get(..offset)).unwrap_or_default();
-        let is_under_key = is_block_sequence && self.frames.last().is_some_and(|outer| outer.awaits_value);
-        let indentation =
-            || before.rsplit('\n').next().unwrap_or_default().bytes().take_while(|byte| *byte == b' ').count();
-        if is_under_key { indentation() } else { span.start.col() }
+    fn column_of(&mut self, span: Span, is_block_sequence: bool) -> usize {
+        if !(is_block_sequence && self.frames.last().is_some_and(|outer| outer.awaits_value)) {
+            return span.start.col();
+        }
+        let (index, offset) = self.reached;
+        let skipped = self.source[offset..].chars().take(span.start.index().saturating_sub(index));
+        self.reached = skipped.fold((index, offset), |(index, offset), next| (index + 1, offset + next.len_utf8()));
+        let line = self.source[..self.reached.1].rsplit('\n').next().unwrap_or_default();
+        line.bytes().take_while(|byte| *byte == b' ').count()
     }
 
     fn close(&mut self, budget: &Budget, span: Span) -> Result<()> {
