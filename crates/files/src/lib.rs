@@ -34,6 +34,7 @@ mod truncate;
 mod units;
 mod walk;
 
+pub use attributes::kind_name;
 use tenantbox_command::Command;
 pub use walk::{Follow, Step, Walk};
 

@@ -28,6 +28,12 @@ impl Equality {
         !self.ignores_case && !self.ignores_trailing_space && self.tab_size.is_none()
     }
 
+    /// At most how many bytes [`normalize`](Self::normalize) allocates for each of a line.
+    pub fn growth(&self) -> usize {
+        const WIDEST_GAP: usize = " 18446744073709551615 ".len();
+        if self.tab_size.is_some() { WIDEST_GAP } else { usize::from(!self.is_exact()) }
+    }
+
     /// The same for any two lines that are equal.
     pub fn normalize<'t>(&self, mut line: &'t [u8]) -> Cow<'t, [u8]> {
         while self.ignores_trailing_space

@@ -11,6 +11,7 @@ mod texts;
 use bstr::ByteSlice;
 use tenantbox_command::fs::{FileKind, Metadata, path};
 use tenantbox_command::{Context, Errno, Error, Result, Status};
+use tenantbox_files::kind_name;
 
 use self::options::{Options, USAGE};
 use crate::usage;
@@ -124,7 +125,7 @@ impl Differ<'_, '_> {
                 self.say(&[b"Symbolic links ", first, b" and ", second, b" differ"], DIFFERENT)
             }
             (_, Some(left), Some(right)) if kinds.into_iter().any(is_special) => {
-                let [left, right] = [left, right].map(|metadata| describe_kind(&metadata).as_bytes());
+                let [left, right] = [left, right].map(|metadata| kind_name(&metadata).as_bytes());
                 self.say(&[b"File ", first, b" is a ", left, b" while file ", second, b" is a ", right], DIFFERENT)
             }
             (_, left, _) if kinds.into_iter().any(is_special) => {
@@ -197,16 +198,5 @@ impl Differ<'_, '_> {
     /// Prints a line, and passes `status` on.
     fn say(&mut self, pieces: &[&[u8]], status: Status) -> Result<Status> {
         self.context.stdout.write_line(&pieces.concat()).map(|()| status)
-    }
-}
-
-fn describe_kind(metadata: &Metadata) -> &'static str {
-    match metadata.kind {
-        FileKind::File if metadata.size == 0 => "regular empty file",
-        FileKind::File => "regular file",
-        FileKind::Directory => "directory",
-        FileKind::Symlink => "symbolic link",
-        FileKind::CharDevice => "character special file",
-        FileKind::Fifo => "fifo",
     }
 }

@@ -44,7 +44,7 @@ pub fn split_lines<'t>(text: &'t [u8], budget: &Budget) -> Result<Vec<&'t [u8]>,
 /// Two lines count as equal if `normalize` gives the same for both. For an exact comparison, pass `Cow::Borrowed`.
 pub fn compare<'t>(
     [old, new]: [&[&'t [u8]]; 2],
-    mut normalize: impl FnMut(&'t [u8]) -> Cow<'t, [u8]>,
+    normalize: impl FnMut(&'t [u8]) -> Cow<'t, [u8]>,
     effort: Effort,
     budget: &Budget,
 ) -> Result<Vec<Change>, Stop> {
@@ -54,19 +54,35 @@ pub fn compare<'t>(
     let tail = from_end.take_while(|(old, new)| old == new).count().saturating_sub(effort.horizon);
     budget.reserve((old.len() + new.len() - 2 * tail) * BYTES_PER_LINE)?;
 
-    let mut known = HashMap::with_capacity(old.len() - tail);
-    let mut classify = |lines: &[&'t [u8]]| -> Result<Vec<usize>, Stop> {
-        let class_of = |&line| {
-            let next = known.len();
-            budget.poll().map(|()| *known.entry(normalize(line)).or_insert(next))
-        };
-        lines[..lines.len() - tail].iter().map(class_of).collect()
-    };
-    let classes = [classify(old)?, classify(new)?];
-    let [mut old_changed, mut new_changed] = mark_changes(&classes, known.len(), effort, budget)?;
+    let (classes, count) = classify([&old[..old.len() - tail], &new[..new.len() - tail]], normalize, budget)?;
+    let [mut old_changed, mut new_changed] = mark_changes(&classes, count, effort, budget)?;
     slide::tidy(&classes[0], &mut old_changed, &new_changed, budget)?;
     slide::tidy(&classes[1], &mut new_changed, &old_changed, budget)?;
     Ok(collect_changes(&old_changed, &new_changed, start))
+}
+
+/// Gives equal lines one number: the place of the first of them, in both sides end to end. All are below the count.
+fn classify<'t>(
+    [old, new]: [&[&'t [u8]]; 2],
+    mut normalize: impl FnMut(&'t [u8]) -> Cow<'t, [u8]>,
+    budget: &Budget,
+) -> Result<([Vec<usize>; 2], usize), Stop> {
+    let mut known = HashMap::with_capacity(old.len());
+    let (mut old_classes, mut new_classes) = (Vec::with_capacity(old.len()), Vec::with_capacity(new.len()));
+    for (place, &line) in old.iter().enumerate() {
+        budget.poll()?;
+        old_classes.push(*known.entry(normalize(line)).or_insert(place));
+    }
+    // Most new lines carry on where the last one was found among the old, which spares looking them up.
+    let mut expected = 0;
+    for (place, &line) in (old.len()..).zip(new) {
+        budget.poll()?;
+        let is_expected = old.get(expected) == Some(&line);
+        let class = if is_expected { old_classes[expected] } else { *known.entry(normalize(line)).or_insert(place) };
+        expected = 1 + if is_expected || class >= old.len() { expected } else { class };
+        new_classes.push(class);
+    }
+    Ok(([old_classes, new_classes], old.len() + new.len()))
 }
 
 /// For each side, whether each line is changed.

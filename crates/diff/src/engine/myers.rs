@@ -138,9 +138,11 @@ impl Search<'_> {
         let meets_going_forward = (self.forward.low - self.backward.low) % 2 != 0;
         let mut edits = 0;
         while region.is_minimal || edits < self.patience {
-            self.budget.poll()?;
-            let meeting = self.step_forward(region, meets_going_forward);
-            if let Some(middle) = meeting.or_else(|| self.step_backward(region, !meets_going_forward)) {
+            let meeting = match self.step_forward(region, meets_going_forward)? {
+                None => self.step_backward(region, !meets_going_forward)?,
+                found => found,
+            };
+            if let Some(middle) = meeting {
                 return Ok(halves(region, middle, [true, true]));
             }
             edits += 1;
@@ -148,24 +150,32 @@ impl Search<'_> {
         Ok(self.split_at_furthest(region))
     }
 
-    fn step_forward(&mut self, region: &Region, can_meet: bool) -> Option<Point> {
+    fn step_forward(&mut self, region: &Region, can_meet: bool) -> Result<Option<Point>, Stop> {
         self.forward.advance(region);
-        self.forward.diagonals().find_map(|diagonal| {
+        for diagonal in self.forward.diagonals() {
+            self.budget.poll()?;
             let x = self.forward.get(diagonal + 1).max(self.forward.get(diagonal - 1) + 1);
             let point = self.follow_matches(Point { x, y: x - diagonal }, region.end);
             self.forward.set(diagonal, point.x);
-            (can_meet && self.backward.covers(diagonal) && self.backward.get(diagonal) <= point.x).then_some(point)
-        })
+            if can_meet && self.backward.covers(diagonal) && self.backward.get(diagonal) <= point.x {
+                return Ok(Some(point));
+            }
+        }
+        Ok(None)
     }
 
-    fn step_backward(&mut self, region: &Region, can_meet: bool) -> Option<Point> {
+    fn step_backward(&mut self, region: &Region, can_meet: bool) -> Result<Option<Point>, Stop> {
         self.backward.advance(region);
-        self.backward.diagonals().find_map(|diagonal| {
+        for diagonal in self.backward.diagonals() {
+            self.budget.poll()?;
             let x = self.backward.get(diagonal - 1).min(self.backward.get(diagonal + 1) - 1);
             let point = self.follow_matches_back(Point { x, y: x - diagonal }, region.start);
             self.backward.set(diagonal, point.x);
-            (can_meet && self.forward.covers(diagonal) && point.x <= self.forward.get(diagonal)).then_some(point)
-        })
+            if can_meet && self.forward.covers(diagonal) && point.x <= self.forward.get(diagonal) {
+                return Ok(Some(point));
+            }
+        }
+        Ok(None)
     }
 
     /// Splits where a path has come furthest from its corner.

@@ -26,6 +26,7 @@ impl<'t> Editor<'t> {
 
     /// The line at which the hunk fits, if up to `fuzz` lines of context at each end need not match.
     pub fn locate(&mut self, hunk: &Hunk, fuzz: usize) -> Result<Option<usize>> {
+        self.budget.poll()?;
         let expected: Vec<_> = hunk.expected().collect();
         let guess = hunk.starts[0].saturating_add_signed(self.offset);
         if expected.is_empty() {

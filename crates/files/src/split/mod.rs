@@ -272,7 +272,10 @@ impl Splitter<'_, '_> {
             turn = (turn + 1) % shares.count;
         }
         let unused = if self.keeps_empty && shares.only.is_none() { shares.count - hands.len() as u64 } else { 0 };
-        hands.into_iter().try_for_each(|piece| piece.finish(self.context))?;
+        for piece in hands {
+            self.current = Some(piece);
+            self.finish_piece()?;
+        }
         (0..unused).try_for_each(|_| self.write(b"").and_then(|()| self.finish_piece()))
     }
 }

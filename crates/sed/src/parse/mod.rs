@@ -40,11 +40,11 @@ pub(crate) fn parse(source: &Source, dialect: Dialect, budget: &Budget) -> Resul
     };
     loop {
         budget.poll()?;
-        parser.take_while(|byte| byte == b';' || byte.is_ascii_whitespace() || byte == 0x0b);
-        if parser.peek().is_none() {
-            return parser.finish();
+        match parser.peek() {
+            None => return parser.finish(),
+            Some(b';' | b' ' | b'\t'..=b'\r') => parser.position += 1,
+            Some(_) => parser.instruction()?,
         }
-        parser.instruction()?;
     }
 }
 
