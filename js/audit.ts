@@ -1,10 +1,34 @@
-// A home's `audit`, and its `onAudit` hook.
-import type { Audit, AuditRecord, TenantHomeOptions } from "../index.js";
-import { invalid } from "./error.js";
+// A home's `audit`, its `onAudit` hook, and the audit that is read without a home.
+import type { Audit, AuditReader, AuditRecord, TenantHomeOptions } from "../index.js";
+import { invalid, SandboxError } from "./error.js";
 import type { HomeHandle } from "./native.js";
-import { request } from "./requests.js";
+import { engine, request } from "./requests.js";
 
-export function createAudit(handle: HomeHandle): Audit {
+export interface AuditEngine {
+  openAudit(request: number, options: unknown): void;
+}
+
+type AuditHandle = Pick<HomeHandle, "listAudit" | "verifyAudit">;
+
+export async function openAudit(options: unknown): Promise<AuditReader> {
+  let handle: AuditHandle | undefined = await request<AuditHandle>((id) =>
+    (engine as typeof engine & AuditEngine).openAudit(id, options),
+  );
+  const whileOpen = () => {
+    if (!handle) throw new SandboxError("CLOSED", "This audit is closed. Call openAudit again.");
+    return handle;
+  };
+  const close = async () => {
+    handle = undefined;
+  };
+  const audit = createAudit({
+    listAudit: (...args) => whileOpen().listAudit(...args),
+    verifyAudit: (...args) => whileOpen().verifyAudit(...args),
+  });
+  return { ...audit, close, [Symbol.asyncDispose]: close };
+}
+
+export function createAudit(handle: AuditHandle): Audit {
   const list: Audit["list"] = (filter) => request((id) => handle.listAudit(id, filter));
   return {
     list,

@@ -3,21 +3,25 @@ import { checkModel } from "./agent/model.js";
 import { approvalCommand } from "./approval.js";
 import { auditListener, createAudit } from "./audit.js";
 import { invalid, SandboxError } from "./error.js";
-import { createHistory } from "./history.js";
+import { createHistory, type Opener } from "./history.js";
 import type { HomeHandle, SessionHandle } from "./native.js";
 import { auditListeners, engine, fileMethods, request } from "./requests.js";
 import { createSession, type Setting } from "./session.js";
 import { createTransfer } from "./transfer.js";
 import { createAttachments, readAttachmentOptions } from "./workspace/attachments.js";
 
-export async function createTenantHome(options: TenantHomeOptions): Promise<TenantHome> {
+export function createTenantHome(options: TenantHomeOptions): Promise<TenantHome> {
+  return openHome(options, (id, given) => engine.openHome(id, given));
+}
+
+async function openHome(options: TenantHomeOptions, start: Opener): Promise<TenantHome> {
   checkId("tenantId", options?.tenantId);
   checkModel(options?.model);
   const attachmentOptions = readAttachmentOptions(options?.attachments);
   let openedAs = 0;
   const opened = request<HomeHandle>((id) => {
     openedAs = id;
-    engine.openHome(id, forAddon(options));
+    start(id, forAddon(options));
   });
   // Read now, as the addon has, since the caller may go on to change its object.
   const { tenantId, sandbox, onAudit } = options ?? {};
@@ -64,7 +68,7 @@ export async function createTenantHome(options: TenantHomeOptions): Promise<Tena
       remove: (path) => request((id) => handle.remove(id, path)),
       usage: () => request((id) => handle.usage(id)),
     },
-    ...createHistory(handle),
+    ...createHistory(handle, agentOptions, openHome),
     ...createTransfer(handle),
     close,
     [Symbol.asyncDispose]: close,

@@ -1,4 +1,5 @@
 export * from "./agent/index.js";
+export { openAudit } from "./audit.js";
 export { defineCommand } from "./commands.js";
 export { SandboxError } from "./error.js";
 export { createTenantHome, openSession } from "./home.js";

@@ -1,11 +1,10 @@
 //! What the host sees as a `SandboxError`.
 
 use std::fmt::Display;
-use std::path::Path;
 
 use bstr::ByteSlice;
 use serde::Serialize;
-use tenantbox_fs::{Errno, VolumeError};
+use tenantbox_fs::Errno;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -59,22 +58,5 @@ impl Error {
             _ => (Code::InvalidArgument, "Give the path of a regular file."),
         };
         Self::new(code, format_args!("{}: {errno}. {cure}", path.as_bstr()))
-    }
-
-    /// A failure of the volume stored at `path` on the host.
-    pub fn volume(path: &Path, error: VolumeError) -> Self {
-        let (code, cure) = match &error {
-            VolumeError::Locked => (Code::VolumeLocked, "Close it there, or route this tenant to that process."),
-            VolumeError::Foreign => (Code::VolumeCorrupt, "Move it away, or choose another volumePath."),
-            VolumeError::Corrupt(_) | VolumeError::Database(_) => (Code::VolumeCorrupt, "Restore it from a backup."),
-            VolumeError::TooNew { .. } => (Code::VolumeTooNew, "Upgrade tenantbox."),
-            VolumeError::DiskFull => (Code::QuotaExceeded, "Free some space on that disk."),
-            VolumeError::Closed => (Code::Closed, "Call createTenantHome again."),
-            VolumeError::Io(cause) if cause.kind() == std::io::ErrorKind::PermissionDenied => {
-                (Code::PermissionDenied, "Choose a dataDir or volumePath that this process can write.")
-            }
-            VolumeError::Io(_) => (Code::InvalidArgument, "Check dataDir or volumePath."),
-        };
-        Self::new(code, format_args!("{}: {error}. {cure}", path.display()))
     }
 }

@@ -76,6 +76,7 @@ pub fn write(files: &Files, path: &[u8], content: &[u8]) -> Result<()> {
         if !has_room(files, path, content.len() as u64) {
             return Err(Errno::NoSpace);
         }
+        files.ensure_room(path, content.len())?;
         let file = match open(files, path, OpenOptions::WRITE) {
             Err(Errno::NotFound) => {
                 files.mkdir_all(path::dirname(path))?;

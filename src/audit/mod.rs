@@ -1,6 +1,7 @@
 //! A tenant's log of calls. Each record's hash covers the one before it, so an edit or a gap breaks the chain.
 
 mod query;
+mod reader;
 mod retention;
 mod verify;
 
@@ -9,9 +10,10 @@ use std::sync::Mutex;
 use rusqlite::{Connection, OptionalExtension, params};
 use serde::{Deserialize, Serialize};
 use tenantbox_budget::uncharged;
-use tenantbox_fs::{self as fs, Timestamp, Volume, VolumeError};
+use tenantbox_fs::{self as fs, Timestamp, Version, Volume, VolumeError};
 
-pub use self::query::{Filter, list};
+pub use self::query::{Filter, Source, find, list};
+pub use self::reader::Reader;
 pub use self::retention::Retention;
 pub use self::verify::{Verification, verify};
 use crate::redact::Redactor;
@@ -93,11 +95,22 @@ pub struct Record {
     entry: Entry,
     /// The state of the tree that was stored with the record.
     #[serde(skip)]
-    version: i64,
+    version: Version,
     hash: String,
 }
 
-fn hash(previous: &str, seq: i64, version: i64, entry: &Entry) -> rusqlite::Result<String> {
+impl Record {
+    pub fn hash(&self) -> &str {
+        &self.hash
+    }
+
+    /// The version that was committed for this call, if it changed anything.
+    pub fn version_of_changes(&self) -> Option<Version> {
+        self.entry.changes.as_ref().is_some_and(|changes| !changes.is_empty()).then_some(self.version)
+    }
+}
+
+fn hash(previous: &str, seq: i64, version: Version, entry: &Entry) -> rusqlite::Result<String> {
     Ok(blake3::hash(to_json(&(previous, seq, version, entry))?.as_bytes()).to_hex().to_string())
 }
 
@@ -107,6 +120,9 @@ fn to_json(value: &impl Serialize) -> rusqlite::Result<String> {
 
 /// Hears of records once they are stored. It must not wait.
 pub type Listener = Box<dyn Fn(Vec<Record>) + Send>;
+
+/// Writes within the transaction that stores the files. It runs again if the transaction does.
+pub type Also<'a> = &'a mut dyn FnMut(&Connection, &fs::Commit) -> rusqlite::Result<()>;
 
 /// How one home writes to its tenant's log.
 pub struct Writer {
@@ -122,12 +138,26 @@ impl Writer {
         volume: &Volume,
         call: &fs::Call,
         entries: &mut [Entry],
-        prepare: impl FnOnce(&Connection, &fs::Commit, &mut [Entry]) -> rusqlite::Result<()>,
+        prepare: impl FnMut(&Connection, &fs::Commit, &mut [Entry]) -> rusqlite::Result<()>,
     ) -> Result<fs::Commit, VolumeError> {
+        self.commit_with(entries, prepare, |also| Ok(volume.commit(call, also)?.0))
+    }
+
+    /// The same, where `commit` stores the files. If some had to be taken back, it fails though the records are stored.
+    pub fn commit_with<E: From<VolumeError>>(
+        &self,
+        entries: &mut [Entry],
+        mut prepare: impl FnMut(&Connection, &fs::Commit, &mut [Entry]) -> rusqlite::Result<()>,
+        commit: impl FnOnce(Also) -> Result<fs::Commit, E>,
+    ) -> Result<fs::Commit, E> {
         let listener = self.listener.as_ref().map(lock);
         let mut records = Vec::new();
-        let (commit, ()) = volume.commit(call, |database, commit| {
+        let commit = commit(&mut |database, commit| {
+            records.clear();
             prepare(database, commit, entries)?;
+            if let Some(own) = entries.last_mut().filter(|_| commit.has_lost_changes) {
+                own.reason = Some(VolumeError::DiskFull.to_string());
+            }
             // The records are freed on the listener's thread.
             let mut keep = |record: &dyn Fn() -> Record| uncharged(|| records.extend(listener.is_some().then(record)));
             append(database, commit.version, entries, &mut keep)?;
@@ -137,13 +167,13 @@ impl Writer {
         if let Some(listener) = listener {
             uncharged(|| listener(records));
         }
-        Ok(commit)
+        if commit.has_lost_changes { Err(VolumeError::DiskFull.into()) } else { Ok(commit) }
     }
 }
 
 fn append(
     database: &Connection,
-    version: u64,
+    version: Version,
     entries: &[Entry],
     keep: &mut impl FnMut(&dyn Fn() -> Record),
 ) -> rusqlite::Result<()> {
@@ -151,7 +181,6 @@ fn append(
     let last = last.query_row([], |row| Ok((row.get(0)?, row.get(1)?))).optional()?;
     let (mut seq, mut head): (i64, String) = last.unwrap_or_else(|| (0, NO_HASH.into()));
     let mut insert = database.prepare_cached("INSERT INTO audit VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
-    let version = version.cast_signed();
     for entry in entries {
         seq = seq.saturating_add(1);
         head = hash(&head, seq, version, entry)?;

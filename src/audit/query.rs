@@ -65,8 +65,30 @@ impl Filter {
     }
 }
 
-pub fn list(volume: &Volume, filter: &Filter) -> std::result::Result<Vec<Record>, VolumeError> {
-    volume.with_database(|database| filter.select(database))
+/// Where a log can be read.
+pub trait Source {
+    /// What `work` reads is all of one moment.
+    fn read<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> std::result::Result<T, VolumeError>;
+}
+
+impl Source for Volume {
+    fn read<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> std::result::Result<T, VolumeError> {
+        self.with_database(work)
+    }
+}
+
+impl Source for Connection {
+    fn read<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> std::result::Result<T, VolumeError> {
+        Ok(work(&*self.unchecked_transaction()?)?)
+    }
+}
+
+pub fn list(source: &impl Source, filter: &Filter) -> std::result::Result<Vec<Record>, VolumeError> {
+    source.read(|database| filter.select(database))
+}
+
+pub fn find(source: &impl Source, seq: i64) -> std::result::Result<Option<Record>, VolumeError> {
+    Ok(list(source, &Filter { seqs: (seq - 1, seq + 1), ..Filter::page_after(0) })?.pop())
 }
 
 /// A value that we could not have written is read as one that fails the record's hash.

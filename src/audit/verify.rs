@@ -1,9 +1,9 @@
 //! Checking the chain.
 
 use serde::Serialize;
-use tenantbox_fs::{Volume, VolumeError};
+use tenantbox_fs::VolumeError;
 
-use super::{Filter, NO_HASH, hash, retention};
+use super::{Filter, NO_HASH, Source, hash, retention};
 
 #[derive(Serialize)]
 pub struct Verification {
@@ -13,13 +13,13 @@ pub struct Verification {
 }
 
 /// `earlier_head` finds what the chain alone cannot: a log that was cut short, or rewritten with new hashes.
-pub fn verify(volume: &Volume, earlier_head: Option<&str>) -> Result<Verification, VolumeError> {
+pub fn verify(source: &impl Source, earlier_head: Option<&str>) -> Result<Verification, VolumeError> {
     let mut verification = Verification { ok: true, records: 0, head: NO_HASH.into() };
     let mut has_earlier_head = earlier_head.is_none_or(|head| head == NO_HASH);
     let mut last_seq = None;
     loop {
         // A page at a time, so that the tenant's calls can commit, and even prune, in between.
-        let (records, pruned_head) = volume.with_database(|database| {
+        let (records, pruned_head) = source.read(|database| {
             let records = Filter::page_after(last_seq.unwrap_or(i64::MIN)).select(database)?;
             let gap_end =
                 records.first().map(|first| first.seq.saturating_sub(1)).filter(|&seq| seq != last_seq.unwrap_or(0));

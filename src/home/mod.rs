@@ -1,16 +1,22 @@
 //! A handle on one tenant: its volume, under one set of the host's options.
 
+mod failure;
+mod fork;
+mod location;
 mod options;
+mod record;
 mod tenant;
 mod volume;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use serde::Serialize;
 use tenantbox_budget::Interrupt;
 use tenantbox_fs::{Mounts, Programs};
 
+pub use self::location::Location;
 pub use self::options::HomeOptions;
 use self::tenant::Lease;
 pub use self::tenant::Tenant;
@@ -18,6 +24,7 @@ use crate::audit::{self, Filter, Record, Verification};
 use crate::diagnostics::contain;
 use crate::error::{Code, Error, Reply, Result};
 use crate::gate::{Gate, Pass};
+use crate::idle::{Busy, Idle};
 use crate::network::{self, Network};
 use crate::programs;
 use crate::sandbox::{Limits, Sandbox};
@@ -28,9 +35,11 @@ use crate::workers::{self, Lane};
 pub struct Home {
     pub sandbox: Arc<Sandbox>,
     pub audit: audit::Writer,
+    location: Location,
     lease: Lease,
     programs: Programs,
     gate: Arc<Gate>,
+    idle: Idle,
     /// For the host's own access to the volume and the audit.
     lane: Lane,
     /// Each open session, and how many handles it has. Held here, a session outlives a handle that was only forgotten.
@@ -59,10 +68,20 @@ impl Home {
     }
 
     fn open_now(options: HomeOptions, listener: audit::Listener) -> Result<Arc<Self>> {
-        let _span = tracing::info_span!("open", tenant = options.tenant_id).entered();
+        let _span = tracing::info_span!("open", tenant = options.location.tenant_id).entered();
         options.sandbox.guests.warm_up()?;
+        Self::on(Lease::take(&options.location)?, options, listener)
+    }
+
+    fn on(lease: Lease, options: HomeOptions, listener: audit::Listener) -> Result<Arc<Self>> {
+        if options.syncs_commits {
+            lease.tenant.volume.sync_commits().map_err(|error| lease.tenant.failed(error))?;
+        }
+        let volume = lease.tenant.volume.clone();
         let home = Self {
-            lease: Lease::take(&options.tenant_id, options.volume_path.as_deref())?,
+            idle: Idle::new(Duration::from_millis(options.sandbox.limits.idle_ms), move || volume.sleep()),
+            location: options.location,
+            lease,
             programs: programs::files(&options.sandbox),
             sandbox: Arc::new(options.sandbox),
             audit: audit::Writer {
@@ -73,6 +92,7 @@ impl Home {
             lane: Lane::default(),
             sessions: Mutex::default(),
         };
+        let _busy = home.idle.busy();
         home.seed(options.workspace_files)?;
         Ok(Arc::new(home))
     }
@@ -93,8 +113,9 @@ impl Home {
         Mounts::new(&self.tenant().volume, &self.programs, self.sandbox.quotas())
     }
 
-    pub fn admit(&self, interrupt: &Interrupt) -> Result<Pass> {
-        self.gate.enter(interrupt).ok_or_else(closed)
+    /// Until they are dropped, the home neither closes nor counts as idle.
+    pub fn admit(&self, interrupt: &Interrupt) -> Result<(Pass, Busy)> {
+        Ok((self.gate.enter(interrupt).ok_or_else(closed)?, self.idle.busy()))
     }
 
     pub fn hold_session(&self, id: &str) -> Result<()> {

@@ -6,6 +6,7 @@ use std::sync::{Arc, LazyLock, Mutex};
 
 use tenantbox_fs::{Volume, VolumeError};
 
+use super::Location;
 use crate::audit;
 use crate::error::{Error, Result};
 use crate::session::{self, SharedSession};
@@ -13,43 +14,34 @@ use crate::sync::{SharedByKey, lock};
 
 static SLOTS: LazyLock<SharedByKey<PathBuf, Slot>> = LazyLock::new(SharedByKey::default);
 
-/// An id that is not plain gets a name with a dot before its hash, which no plain one has.
-pub fn volume_path(data_dir: &Path, tenant_id: &str) -> PathBuf {
-    let is_plain = |character: char| matches!(character, 'a'..='z' | '0'..='9' | '_' | '-');
-    let name = if tenant_id.chars().all(is_plain) {
-        format!("{tenant_id}.db")
-    } else {
-        let lowercase = tenant_id.to_ascii_lowercase();
-        let hint: String = lowercase.chars().take(32).map(|one| if is_plain(one) { one } else { '_' }).collect();
-        format!("_{hint}.{}.db", &blake3::hash(tenant_id.as_bytes()).to_hex()[..40])
-    };
-    data_dir.join("tenants").join(name)
-}
-
 pub struct Tenant {
     pub id: String,
     pub volume: Volume,
     pub sessions: SharedByKey<String, SharedSession>,
-    path: PathBuf,
+    path: Option<PathBuf>,
 }
 
 impl Tenant {
-    fn open(id: &str, path: Option<&Path>) -> Result<Self> {
-        let opened = path.map_or_else(Volume::in_memory, Volume::open);
-        let path = path.unwrap_or(":memory:".as_ref()).to_owned();
-        let volume = opened.map_err(|error| Error::volume(&path, error))?;
-        let tenant = Self { id: id.into(), volume, sessions: SharedByKey::default(), path };
+    fn new(id: &str, path: Option<PathBuf>, opened: std::result::Result<Volume, VolumeError>) -> Result<Self> {
         let schema = format!("BEGIN; {}; {}; COMMIT", audit::SCHEMA, session::SCHEMA);
-        tenant
-            .volume
-            .with_database(|database| database.execute_batch(&schema))
-            .map_err(|error| tenant.failed(error))?;
-        Ok(tenant)
+        let prepared =
+            opened.and_then(|volume| volume.with_database(|database| database.execute_batch(&schema)).map(|()| volume));
+        let volume = prepared.map_err(|error| failure(path.as_deref(), error))?;
+        Ok(Self { id: id.into(), volume, sessions: SharedByKey::default(), path })
+    }
+
+    /// Canonical. `None` for a volume in memory.
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
     }
 
     pub fn failed(&self, error: VolumeError) -> Error {
-        Error::volume(&self.path, error)
+        failure(self.path(), error)
     }
+}
+
+fn failure(path: Option<&Path>, error: VolumeError) -> Error {
+    Error::volume(path.unwrap_or(":memory:".as_ref()), error)
 }
 
 /// A file's tenant, and how many leases are out. The lock is held while the file opens and closes, so that a home
@@ -64,18 +56,34 @@ pub struct Lease {
 
 impl Lease {
     /// With no path, the volume is a new one in memory.
-    pub fn take(tenant_id: &str, path: Option<&Path>) -> Result<Self> {
+    pub fn take(location: &Location) -> Result<Self> {
+        Self::take_from(location, None)
+    }
+
+    /// On a new volume that has the files of `origin`.
+    pub fn take_fork(location: &Location, origin: &Volume) -> Result<Self> {
+        Self::take_from(location, Some(origin))
+    }
+
+    fn take_from(Location { tenant_id, path }: &Location, origin: Option<&Volume>) -> Result<Self> {
         let settle = |path| prepare(path).map_err(|error| Error::volume(path, error.into()));
-        let path = path.map(settle).transpose()?;
+        let path = path.as_deref().map(settle).transpose()?;
         let slot = path.clone().map_or_else(Arc::default, |path| SLOTS.get(path));
         let mut held = lock(&slot);
         let (tenant, leases) = match &mut *held {
+            Some((tenant, _)) if origin.is_some() => return Err(tenant.failed(VolumeError::Exists)),
             Some(open) => open,
-            empty => empty.insert((Arc::new(Tenant::open(tenant_id, path.as_deref())?), 0)),
+            empty => {
+                let opened = match origin {
+                    Some(origin) => origin.fork(path.as_deref()),
+                    None => path.as_deref().map_or_else(Volume::in_memory, Volume::open),
+                };
+                empty.insert((Arc::new(Tenant::new(tenant_id, path.clone(), opened)?), 0))
+            }
         };
-        if tenant.id != tenant_id {
-            let cure = "Give each tenant a volumePath of its own.";
-            return Err(Error::invalid(format_args!("{} is open for another tenantId. {cure}", tenant.path.display())));
+        if tenant.id != *tenant_id {
+            let (path, cure) = (path.unwrap_or_default(), "Give each tenant a volumePath of its own.");
+            return Err(Error::invalid(format_args!("{} is open for another tenantId. {cure}", path.display())));
         }
         *leases += 1;
         Ok(Self { tenant: tenant.clone(), slot: Mutex::new(Some(slot.clone())) })

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bstr::ByteSlice;
 use serde::Serialize;
-use tenantbox_fs::{Call, Errno, Files, path};
+use tenantbox_fs::{Call, Errno, Files, VolumeError, path};
 
 use super::Home;
 use crate::error::{Code, Error, Reply, Result};
@@ -83,8 +83,9 @@ impl Home {
     pub fn change_files(&self, change: impl FnOnce(&Files) -> Result<()>) -> Result<()> {
         let call = Call::default();
         let outcome = change(&self.files(&call));
-        self.tenant().volume.commit(&call, |_, _| Ok(())).map_err(|error| self.tenant().failed(error))?;
-        outcome
+        let (commit, ()) =
+            self.tenant().volume.commit(&call, |_, _| Ok(())).map_err(|error| self.tenant().failed(error))?;
+        if commit.has_lost_changes { Err(self.tenant().failed(VolumeError::DiskFull)) } else { outcome }
     }
 }
 

@@ -37,8 +37,7 @@ impl Call {
 
     /// What the session's files outside `/workspace` take.
     pub fn scratch_bytes(&self) -> usize {
-        let usage = Files::new(&self.mounts, &self.changes, None).usage(b"/tmp");
-        usage.map_or(0, |usage| usize::try_from(usage.used_bytes).unwrap_or(usize::MAX))
+        usize::try_from(self.mounts.scratch_bytes()).unwrap_or(usize::MAX)
     }
 
     pub fn guard(&self, verdict: &Verdict, budget: Option<&Budget>) -> Rc<Guard> {

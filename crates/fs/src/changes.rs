@@ -1,11 +1,12 @@
-//! What one call did to the volume, by path.
+//! What each call did to the volume, by path.
 
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
 use foldhash::{HashMap, HashSet};
 
-use crate::mounts::{Mount, Place};
-use crate::{lock, path};
+use crate::journal::Journal;
+use crate::node::NodeId;
+use crate::{Version, lock, path};
 
 /// Enough for about 150,000 paths of ordinary length.
 const MOST_LOG_BYTES: usize = 16 << 20;
@@ -31,21 +32,30 @@ pub enum ChangeKind {
 #[derive(Default)]
 pub(crate) struct Log {
     records: HashMap<Box<[u8]>, Record>,
+    /// The changed files that have other names, under which another call may change them too.
+    linked: HashSet<NodeId>,
+    /// A path whose changes cannot be told from another call's.
+    shared: Option<Box<[u8]>>,
+    /// The version that was stored at the latest change.
+    latest: Option<Version>,
     bytes: usize,
     pub is_truncated: bool,
+    /// Some changes were taken back, since the disk had no room for them.
+    pub has_lost_changes: bool,
 }
 
-struct Record {
-    kind: ChangeKind,
+#[derive(Clone, Copy)]
+pub(crate) struct Record {
+    pub kind: ChangeKind,
     /// Nothing but directories has had the path.
-    is_directory: bool,
+    pub is_directory: bool,
+    /// The version that was stored at the first change.
+    pub version: Version,
 }
 
 impl Call {
-    pub(crate) fn note(&self, place: Place, path: &[u8], kind: ChangeKind) {
-        if place.mount == Mount::Volume {
-            self.log().note(path, Record { kind, is_directory: place.is_dir() });
-        }
+    pub(crate) fn has_changes(&self) -> bool {
+        self.log().latest.is_some()
     }
 
     pub(crate) fn log(&self) -> MutexGuard<'_, Log> {
@@ -53,13 +63,56 @@ impl Call {
     }
 }
 
+/// The calls that have changed a tree and not yet committed. The tree's lock covers all their logs.
+#[derive(Default)]
+pub(crate) struct Writers(Vec<Weak<Mutex<Log>>>);
+
+impl Writers {
+    /// `linked` is the file, if it has other names.
+    pub fn note(&mut self, call: &Call, path: &[u8], record: Record, linked: Option<NodeId>) {
+        let mut own = call.log();
+        if own.latest.replace(record.version).is_none() {
+            self.0.retain(|log| log.strong_count() > 0);
+            self.0.push(Arc::downgrade(&call.0));
+        }
+        for other in self.0.iter().filter(|log| log.as_ptr() != Arc::as_ptr(&call.0)).filter_map(Weak::upgrade) {
+            let mut other = lock(&other);
+            if other.records.contains_key(path) || linked.is_some_and(|id| other.linked.contains(&id)) {
+                other.shared.get_or_insert_with(|| path.into());
+                // What this call found there is in no version, if the other's change has not been stored.
+                if other.latest == Some(record.version) {
+                    own.shared.get_or_insert_with(|| path.into());
+                }
+            }
+        }
+        own.note(path, record);
+        if !own.is_truncated && linked.is_some_and(|id| own.linked.insert(id)) {
+            own.spend(RECORD_FOOTPRINT);
+        }
+    }
+
+    /// Starts the call's log afresh.
+    pub fn finish(&mut self, call: &Call) {
+        self.0.retain(|log| log.as_ptr() != Arc::as_ptr(&call.0));
+        *call.log() = Log::default();
+    }
+
+    /// For when the tree has gone back to `stored`.
+    pub fn lose_unsaved(&self, stored: Version) {
+        for log in self.0.iter().filter_map(Weak::upgrade) {
+            let mut log = lock(&log);
+            log.has_lost_changes |= log.latest == Some(stored);
+            log.records.retain(|_, record| record.version < stored);
+        }
+    }
+}
+
 impl Log {
     fn note(&mut self, path: &[u8], record: Record) {
         let footprint = RECORD_FOOTPRINT + path.len();
         let Some(earlier) = self.records.get_mut(path) else {
-            self.is_truncated |= self.bytes + footprint > MOST_LOG_BYTES;
+            self.spend(footprint);
             if !self.is_truncated {
-                self.bytes += footprint;
                 self.records.insert(path.into(), record);
             }
             return;
@@ -76,6 +129,11 @@ impl Log {
         }
     }
 
+    fn spend(&mut self, bytes: usize) {
+        self.bytes = self.bytes.saturating_add(bytes);
+        self.is_truncated |= self.bytes > MOST_LOG_BYTES;
+    }
+
     /// In byte order of the paths. A directory is left out if a change under it is listed.
     pub fn net_changes(&self) -> Vec<Change> {
         let parents: HashSet<&[u8]> = self.records.keys().map(|path| path::dirname(path)).collect();
@@ -84,5 +142,15 @@ impl Log {
             listed.map(|(path, record)| Change { path: path.to_vec(), kind: record.kind }).collect();
         changes.sort_unstable_by(|left, right| left.path.cmp(&right.path));
         changes
+    }
+
+    /// `None` if nothing changed. Empty if too much did.
+    pub fn journal(&self) -> Option<Vec<u8>> {
+        if self.is_truncated {
+            return Some(Vec::new());
+        }
+        let before = |record: &Record| (record.kind != ChangeKind::Created).then_some(record.version);
+        let paths = self.records.iter().map(|(path, record)| (&path[..], before(record))).collect();
+        (!self.records.is_empty()).then(|| Journal { paths, shared: self.shared.as_deref() }.encode())
     }
 }

@@ -21,14 +21,14 @@ pub(crate) struct Chunk {
     pub length: u32,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq)]
 pub(crate) enum Data {
     Held(Block),
     Stored(Chunk),
 }
 
 /// The bytes at the start of one slot.
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq)]
 pub(crate) struct Piece {
     pub slot: u32,
     pub data: Data,
@@ -96,8 +96,14 @@ impl Content {
         self.pieces.iter().map(|piece| size_of::<Piece>() + held(piece)).sum()
     }
 
-    pub fn piece_starts(&self) -> impl Iterator<Item = u64> {
-        self.pieces.iter().map(|piece| start_of(piece.slot))
+    /// Where the pieces lie, in order. The rest is holes.
+    pub fn data_ranges(&self) -> impl Iterator<Item = Range<u64>> {
+        self.pieces.iter().map(|piece| start_of(piece.slot)..start_of(piece.slot) + piece.len() as u64)
+    }
+
+    /// It reads no chunk, so the same bytes in another layout count as different.
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.size == other.size && self.pieces == other.pieces
     }
 
     pub fn span_at(&self, offset: u64) -> Span<Data> {

@@ -1,5 +1,6 @@
 use std::cell::Cell;
 use std::io::SeekFrom;
+use std::ops::Range;
 
 use bytes::Bytes;
 use tenantbox_budget::uncharged;
@@ -7,7 +8,7 @@ use tenantbox_budget::uncharged;
 use crate::content::{LARGEST_FILE, SLOT_BYTES, Span};
 use crate::mounts::Place;
 use crate::tree::Tree;
-use crate::{Call, ChangeKind, Errno, Metadata, Mounts, Result, block};
+use crate::{Call, Errno, Metadata, Mounts, Result, block};
 
 static ZEROS: [u8; SLOT_BYTES] = [0; SLOT_BYTES];
 
@@ -136,6 +137,16 @@ impl File {
         self.with_tree(|tree| Ok(tree.node(id)?.metadata(mount as u64, id)))
     }
 
+    /// Where the file has stored bytes, in order. The rest is holes.
+    pub fn data_ranges(&self) -> Result<Vec<Range<u64>>> {
+        self.with_tree(|tree| Ok(tree.node(self.place.id)?.content()?.data_ranges().collect()))
+    }
+
+    /// What the content counts against the quota.
+    pub fn weight(&self) -> Result<u64> {
+        self.with_tree(|tree| Ok(tree.node(self.place.id)?.weight()))
+    }
+
     /// Replaces this file's content with all of `source`'s, by sharing chunks where it can. The offsets stay.
     pub fn copy_from(&self, source: &File) -> Result<()> {
         if !source.is_readable {
@@ -147,7 +158,7 @@ impl File {
         // A snapshot of the layout, so that holes cost nothing and a source that keeps growing still ends.
         let (size, starts) = source.with_tree(|tree| {
             let content = tree.node(source.place.id)?.content()?;
-            Ok((content.size(), content.piece_starts().collect::<Vec<_>>()))
+            Ok((content.size(), content.data_ranges().map(|range| range.start).collect::<Vec<_>>()))
         })?;
         let copied = self.copy_pieces(source, size, &starts);
         uncharged(|| drop(starts));
@@ -171,7 +182,7 @@ impl File {
         self.with_tree(|tree| {
             let value = edit(tree, self.mounts.quota(self.place.mount))?;
             if tree.node(self.place.id)?.links > 0 {
-                writing.call.note(self.place, &writing.path, ChangeKind::Modified);
+                tree.note_write(&writing.call, self.place.entry(), &writing.path);
             }
             Ok(value)
         })

@@ -16,6 +16,9 @@ use crate::{
     Usage,
 };
 
+/// Enough for a new file's name and the directories above it.
+const ROOM_FOR_NAMES: usize = 16 << 10;
+
 /// One process's view of the sandbox's files: a working directory, a umask, and the guard that checks each access.
 /// The methods behave as the system calls of the same name do for an ordinary user on Linux. Cheap to clone.
 #[derive(Clone)]
@@ -124,10 +127,24 @@ impl Files {
     }
 
     fn change_attributes<'a>(&self, view: &'a mut View, target: &Target, place: Place) -> Result<&'a mut Node> {
-        let node = view.node_to_change(place)?;
-        node.changed = Timestamp::now();
-        self.access.call.note(place, target.path(), ChangeKind::Modified);
-        Ok(node)
+        view.node_to_change(place)?.changed = Timestamp::now();
+        self.note(view, place, target.path(), ChangeKind::Modified);
+        view.node(place)
+    }
+
+    fn note(&self, view: &mut View, place: Place, path: &[u8], kind: ChangeKind) {
+        view.tree(place.mount).note(&self.access.call, place.entry(), path, kind);
+    }
+
+    /// Fails if `path` is in the volume and the host's disk has no room for `bytes` more. Ask before truncating a
+    /// file whose old content must stay if the new does not fit.
+    pub fn ensure_room(&self, path: &[u8], bytes: usize) -> Result<()> {
+        self.with_view(|view| {
+            // Directories on the way may be missing yet, and the last that exists is on the same mount.
+            let mut target = Target::new();
+            _ = target.resolve(view, &self.cwd, path, Follow::Always);
+            view.tree(target.parent.mount).make_room(0, bytes.saturating_add(ROOM_FOR_NAMES), 0)
+        })
     }
 
     pub fn usage(&self, path: &[u8]) -> Result<Usage> {

@@ -14,6 +14,8 @@ mod errno;
 mod file;
 mod files;
 mod guard;
+mod history;
+mod journal;
 mod metadata;
 mod mounts;
 mod node;
@@ -32,10 +34,12 @@ pub use errno::{Errno, Result};
 pub use file::{Device, File, OpenOptions, Opened};
 pub use files::Files;
 pub use guard::{Guard, Protection, TreeChange};
+pub use history::{Difference, HistoryError, Rewind, Side};
 pub use metadata::{DirEntry, FileKind, Metadata, Timestamp, USER_ID, Usage};
 pub use mounts::{Mounts, Quotas};
-pub use store::VolumeError;
+pub use store::{Snapshot, Version, VolumeError, open_reader};
 pub use system::Programs;
+pub use tree::ENTRY_WEIGHT;
 pub use volume::{Commit, Volume};
 
 /// A panic fails one call. It must not shut every later call out of the files.

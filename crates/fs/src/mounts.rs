@@ -68,6 +68,11 @@ impl Mounts {
         Self(Arc::new(Trees { scratch, volume: volume.clone(), quotas }))
     }
 
+    /// Roughly the memory that the session's own files take.
+    pub fn scratch_bytes(&self) -> u64 {
+        self.usage(Mount::Scratch).used_bytes
+    }
+
     /// A path can lead from either tree into the other, so both are locked, and always in this order.
     pub(crate) fn view(&self, ignores_modes: bool) -> View<'_> {
         View { scratch: self.lock(Mount::Scratch), volume: self.lock(Mount::Volume), ignores_modes }

@@ -5,22 +5,23 @@
 
 mod backing;
 mod edit;
+mod rewind;
+mod save;
 
 use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
-use rusqlite::Connection;
 
 pub(crate) use self::backing::Backing;
+pub use self::edit::ENTRY_WEIGHT;
 pub(crate) use self::edit::Link;
 use crate::block::Block;
+use crate::changes::{Record, Writers};
 use crate::content::{Data, Span};
 use crate::node::{Entry, Name, Node, NodeId};
 use crate::store::{Store, Totals};
-use crate::{Errno, Result, VolumeError};
+use crate::{Call, ChangeKind, FileKind, Result, Version, VolumeError};
 
-/// Past this, changes are saved without waiting for the call to end.
-const MOST_UNSAVED_BYTES: usize = 8 << 20;
 /// Past this, the nodes that can be loaded again are dropped.
 const MOST_LOADED_BYTES: usize = 16 << 20;
 /// Roughly the memory of an entry, apart from its name.
@@ -35,6 +36,15 @@ pub(crate) struct Tree {
     /// Both are upper estimates: they grow with use, and start again at a save or an eviction.
     unsaved_bytes: usize,
     loaded_bytes: usize,
+    /// How many unsaved bytes the disk had room for, if it has been asked since the last save.
+    disk_room: u64,
+    /// Saved since the reserve on the disk was last adjusted.
+    unreserved_bytes: usize,
+    writers: Writers,
+    /// Their present paths.
+    moved_while_open: HashMap<NodeId, Name>,
+    /// A save may come between an edit and its note.
+    version_at_last_edit: Version,
 }
 
 impl Tree {
@@ -46,6 +56,11 @@ impl Tree {
             totals,
             unsaved_bytes: 0,
             loaded_bytes: 0,
+            disk_room: 0,
+            unreserved_bytes: 0,
+            writers: Writers::default(),
+            moved_while_open: HashMap::default(),
+            version_at_last_edit: 0,
         }
     }
 
@@ -54,7 +69,11 @@ impl Tree {
     }
 
     pub fn store(&self) -> std::result::Result<&Store, VolumeError> {
-        if let Backing::Store(store) = &self.backing { Ok(store) } else { Err(VolumeError::Closed) }
+        self.backing.store()
+    }
+
+    pub fn store_mut(&mut self) -> std::result::Result<&mut Store, VolumeError> {
+        self.backing.store_mut()
     }
 
     /// For a change that need not be saved. Any other goes through [`node_to_change`](Self::node_to_change).
@@ -78,6 +97,9 @@ impl Tree {
     pub fn node_to_change(&mut self, id: NodeId) -> Result<&mut Node> {
         self.node(id)?;
         self.dirty.insert(id);
+        if let Backing::Store(store) = &self.backing {
+            self.version_at_last_edit = store.version();
+        }
         self.node(id)
     }
 
@@ -135,39 +157,42 @@ impl Tree {
         self.loaded_bytes = 0;
     }
 
-    /// Fails unless `growth` more bytes fit, both in the quota and in memory.
-    fn make_room(&mut self, growth: u64, quota: u64) -> Result<()> {
-        if growth > 0 && self.totals.used_bytes.saturating_add(growth) > quota {
-            return Err(Errno::NoSpace);
+    /// Adds what the last edit did at `path` to the call's list of changes.
+    pub fn note(&mut self, call: &Call, entry: Entry, path: &[u8], kind: ChangeKind) {
+        if matches!(self.backing, Backing::Store(_)) {
+            let is_directory = entry.kind == FileKind::Directory;
+            let own_links = u32::from(kind != ChangeKind::Deleted);
+            let is_linked = !is_directory && self.nodes.get(&entry.id).is_some_and(|node| node.links > own_links);
+            let record = Record { kind, is_directory, version: self.version_at_last_edit };
+            self.writers.note(call, path, record, is_linked.then_some(entry.id));
         }
-        if self.unsaved_bytes > MOST_UNSAVED_BYTES { Ok(self.save_pending()?) } else { Ok(()) }
     }
 
-    pub fn save_pending(&mut self) -> std::result::Result<(), VolumeError> {
-        if matches!(self.backing, Backing::Store(_)) && !self.dirty.is_empty() {
-            self.save(|_, _| Ok(()))?;
-        }
-        self.unsaved_bytes = 0;
-        Ok(())
+    /// For a file that was opened as `path`, and may have been moved since.
+    pub fn note_write(&mut self, call: &Call, entry: Entry, path: &[u8]) {
+        let moved = self.moved_while_open.get(&entry.id).cloned();
+        self.note(call, entry, moved.as_deref().unwrap_or(path), ChangeKind::Modified);
     }
 
-    /// Stores every change in one transaction with what `also` writes, given the new version. If that fails, the
-    /// changes wait for the next save.
-    pub fn save<T>(
-        &mut self,
-        also: impl FnOnce(&Connection, u64) -> rusqlite::Result<T>,
-    ) -> std::result::Result<T, VolumeError> {
-        let Backing::Store(store) = &mut self.backing else { return Err(VolumeError::Closed) };
-        let mut ids: Vec<NodeId> = self.dirty.iter().copied().collect();
-        ids.sort_unstable();
-        let value = store.save(&mut self.nodes, &ids, self.totals, also)?;
-        self.dirty.clear();
-        self.unsaved_bytes = 0;
-        Ok(value)
+    pub fn note_move(&mut self, call: &Call, entry: Entry, from: &[u8], to: &[u8]) {
+        self.note(call, entry, from, ChangeKind::Deleted);
+        self.note(call, entry, to, ChangeKind::Created);
+        if self.nodes.get(&entry.id).is_some_and(|node| node.open_handles > 0) {
+            self.moved_while_open.insert(entry.id, to.into());
+        }
+    }
+
+    /// Gives back all the memory and descriptors that it can, until the next use.
+    pub fn sleep(&mut self) {
+        self.evict();
+        if let Ok(store) = self.backing.store_mut() {
+            store.sleep();
+        }
     }
 
     /// Makes every later access fail.
     pub fn close(&mut self) {
+        self.sleep();
         *self = Self::new(Backing::Closed, self.totals);
     }
 }

@@ -62,7 +62,7 @@ impl Files {
             if [existing, &new].iter().any(|target| self.protection(target.path()) == Protection::Protected) {
                 view.node_to_change(place)?.is_protected = true;
             }
-            self.access.call.note(place, new.path(), ChangeKind::Created);
+            self.note(view, place, new.path(), ChangeKind::Created);
             Ok(())
         })
     }
@@ -108,13 +108,13 @@ impl Files {
         let (mount, kind) = (target.parent.mount, node.kind());
         let id = view.tree(mount).create(target.link(), node, self.access.mounts.quota(mount))?;
         let place = Place { mount, id, kind };
-        self.access.call.note(place, target.path(), ChangeKind::Created);
+        self.note(view, place, target.path(), ChangeKind::Created);
         Ok(place)
     }
 
     fn remove(&self, view: &mut View, target: &Target, place: Place) -> Result<()> {
         view.tree(place.mount).remove(target.link(), place.entry())?;
-        self.access.call.note(place, target.path(), ChangeKind::Deleted);
+        self.note(view, place, target.path(), ChangeKind::Deleted);
         Ok(())
     }
 }

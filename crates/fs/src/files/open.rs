@@ -63,7 +63,7 @@ impl Files {
         view.require(place, if options.read { READ } else { 0 } | if options.write { WRITE } else { 0 })?;
         if place.kind == FileKind::File && options.write && options.truncate {
             view.tree(place.mount).set_size(place.id, 0)?;
-            self.access.call.note(place, target.path(), ChangeKind::Modified);
+            self.note(view, place, target.path(), ChangeKind::Modified);
         }
         Ok(place)
     }

@@ -39,13 +39,12 @@ impl Files {
     }
 
     fn note_move(&self, view: &mut View, from: &Target, moved: Place, to: &Target) -> Result<()> {
-        let call = &self.access.call;
         if let Some(replaced) = to.found {
-            call.note(replaced, to.path(), ChangeKind::Deleted);
+            self.note(view, replaced, to.path(), ChangeKind::Deleted);
         }
-        for_each_under(view, moved, |_, place, suffix| {
-            call.note(place, &[from.path(), suffix].concat(), ChangeKind::Deleted);
-            call.note(place, &[to.path(), suffix].concat(), ChangeKind::Created);
+        for_each_under(view, moved, |view, place, suffix| {
+            let [from, to] = [from, to].map(|root| [root.path(), suffix].concat());
+            view.tree(place.mount).note_move(&self.access.call, place.entry(), &from, &to);
             Ok(())
         })
     }

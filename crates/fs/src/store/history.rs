@@ -2,9 +2,8 @@
 
 use rusqlite::{Result, Row};
 
-use super::{Database, Totals};
+use super::{Database, Store, Totals, Version, rows, snapshots};
 use crate::Timestamp;
-use crate::content::ChunkId;
 
 const KEPT_VERSIONS: i64 = 1000;
 const KEPT_BYTES: i64 = 64 << 20;
@@ -13,76 +12,101 @@ const SLACK_VERSIONS: i64 = 100;
 const SLACK_BYTES: i64 = 4 << 20;
 
 #[derive(Clone, Copy, Default)]
-struct Version {
-    number: i64,
+struct Mark {
+    version: Version,
     /// All that this version and those before it moved into the history.
     retired_bytes: i64,
 }
 
-impl Version {
+impl Mark {
     fn from_row(row: &Row) -> Result<Self> {
-        Ok(Self { number: row.get(0)?, retired_bytes: row.get(1)? })
+        Ok(Self { version: row.get(0)?, retired_bytes: row.get(1)? })
     }
 }
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct History {
-    oldest: Version,
-    newest: Version,
+    oldest: Mark,
+    newest: Mark,
 }
 
 impl History {
     pub fn load(database: &Database) -> Result<Self> {
-        let read = |sql| database.0.query_row(sql, (), Version::from_row);
+        let read = |sql| database.0.query_row(sql, (), Mark::from_row);
         Ok(Self {
             oldest: read("SELECT number, retired_bytes FROM version ORDER BY number LIMIT 1")?,
             newest: read("SELECT number, retired_bytes FROM version ORDER BY number DESC LIMIT 1")?,
         })
     }
 
-    pub fn version(&self) -> i64 {
-        self.newest.number
+    pub fn version(&self) -> Version {
+        self.newest.version
+    }
+
+    pub fn bytes(&self) -> i64 {
+        self.newest.retired_bytes - self.oldest.retired_bytes
     }
 
     /// Records the next version, whose rows have been written. The result holds once the transaction commits.
-    pub fn extend(self, database: &Database, totals: Totals, retired_bytes: i64) -> Result<Self> {
-        let newest = Version { number: self.version() + 1, retired_bytes: self.newest.retired_bytes + retired_bytes };
+    pub fn extend(
+        self,
+        database: &Database,
+        totals: Totals,
+        retired_bytes: i64,
+        journal: Option<&[u8]>,
+    ) -> Result<Self> {
+        let retired_bytes = self.newest.retired_bytes + retired_bytes + journal.map_or(0, <[u8]>::len) as i64;
+        let newest = Mark { version: self.version() + 1, retired_bytes };
         let (used_bytes, nodes) = (totals.used_bytes as i64, totals.nodes as i64);
         database.run(
-            "INSERT INTO version VALUES (?, ?, ?, ?, ?, ?)",
-            (newest.number, Timestamp::now().0, used_bytes, nodes, totals.next_node, newest.retired_bytes),
+            "INSERT INTO version VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (newest.version, Timestamp::now().0, used_bytes, nodes, totals.next_node, retired_bytes, journal),
         )?;
-        let is_too_long = newest.number - self.oldest.number > KEPT_VERSIONS + SLACK_VERSIONS
-            || newest.retired_bytes - self.oldest.retired_bytes > KEPT_BYTES + SLACK_BYTES;
-        Ok(Self { oldest: if is_too_long { prune(database, newest)? } else { self.oldest }, newest })
+        let extended = Self { newest, ..self };
+        if newest.version - self.oldest.version <= KEPT_VERSIONS + SLACK_VERSIONS
+            && extended.bytes() <= KEPT_BYTES + SLACK_BYTES
+        {
+            return Ok(extended);
+        }
+        // However much the last change replaced, it can be undone.
+        let sql = "SELECT number, retired_bytes FROM version
+                   WHERE number >= ? AND number < ? AND retired_bytes >= ? ORDER BY number";
+        let bounds = (newest.version - KEPT_VERSIONS, newest.version, retired_bytes - KEPT_BYTES);
+        extended.prune(database, database.first(sql, bounds, Mark::from_row)?.unwrap_or(self.newest))
+    }
+
+    fn prune(self, database: &Database, oldest: Mark) -> Result<Self> {
+        snapshots::catch_up(database, self.version())?;
+        for chunk in rows::chunks_of(database, "SELECT chunk FROM extent_history WHERE version <= ?", [oldest.version])?
+        {
+            rows::release_chunk(database, chunk)?;
+        }
+        for sql in [
+            "DELETE FROM inode_history WHERE version <= ?",
+            "DELETE FROM entry_history WHERE version <= ?",
+            "DELETE FROM extent_history WHERE version <= ?",
+            "DELETE FROM version WHERE number < ?",
+        ] {
+            database.run(sql, [oldest.version])?;
+        }
+        Ok(Self { oldest, ..self })
     }
 }
 
-/// Returns the oldest version that can still be gone back to.
-fn prune(database: &Database, newest: Version) -> Result<Version> {
-    let sql = "SELECT number, retired_bytes FROM version WHERE number >= ? AND retired_bytes >= ? ORDER BY number";
-    let bounds = (newest.number - KEPT_VERSIONS, newest.retired_bytes - KEPT_BYTES);
-    let oldest = database.first(sql, bounds, Version::from_row)?.unwrap_or(newest);
-    let sql = "SELECT chunk FROM extent_history WHERE version <= ? AND chunk IS NOT NULL";
-    for chunk in database.all(sql, [oldest.number], |row| row.get(0))? {
-        release_chunk(database, chunk)?;
+impl Store {
+    pub fn oldest_version(&self) -> Version {
+        self.history.oldest.version
     }
-    for sql in [
-        "DELETE FROM inode_history WHERE version <= ?",
-        "DELETE FROM entry_history WHERE version <= ?",
-        "DELETE FROM extent_history WHERE version <= ?",
-        "DELETE FROM version WHERE number < ?",
-    ] {
-        database.run(sql, [oldest.number])?;
-    }
-    Ok(oldest)
-}
 
-fn release_chunk(database: &Database, id: ChunkId) -> Result<()> {
-    if database.first("SELECT refs FROM chunk WHERE id = ?", [id], |row| row.get(0))? == Some(1) {
-        database.run("DELETE FROM chunk WHERE id = ?", [id])?;
-        database.run("DELETE FROM chunk_data WHERE id = ?", [id])
-    } else {
-        database.run("UPDATE chunk SET refs = refs - 1 WHERE id = ?", [id])
+    /// Of the call that ended with `version`.
+    pub fn journal(&self, version: Version) -> super::Result<Option<Vec<u8>>> {
+        let sql = "SELECT journal FROM version WHERE number = ?";
+        Ok(self.database()?.first(sql, [version], |row| row.get(0))?.flatten())
+    }
+
+    /// Snapshots stay.
+    pub(super) fn forget_history(&mut self) -> super::Result<()> {
+        self.history = self.write(|database| self.history.prune(database, self.history.newest))?;
+        Ok(())
     }
 }

@@ -1,95 +1,132 @@
-//! Recognising a volume, and creating one.
+//! Opening a volume's database, and creating one.
 
-use std::io::{ErrorKind, Read};
 use std::path::Path;
 
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
+use super::file::{self, APPLICATION_ID, FORMAT};
 use super::{ChunkCache, Database, History, OwnerLock, Result, Store, Totals, VolumeError, rows};
 use crate::node::{Body, Directory, Node, ROOT};
 use crate::sqlite_heap;
 
-const APPLICATION_ID: i32 = i32::from_be_bytes(*b"TBox");
-const FORMAT: i32 = 1;
-
 /// The page cache is small because nodes and chunks have caches of their own.
 const SETTINGS: &str = "
     PRAGMA synchronous = NORMAL;
-    PRAGMA cache_size = -384;
+    PRAGMA cache_size = -256;
     PRAGMA temp_store = MEMORY;
     PRAGMA journal_size_limit = 16777216;
     PRAGMA trusted_schema = OFF;";
+/// On macOS, only `fullfsync` reaches the disk itself.
+const SYNCED_SETTINGS: &str = "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;";
+
+pub(super) const EXISTING: OpenFlags = OpenFlags::SQLITE_OPEN_READ_WRITE;
+pub(super) const EXISTING_OR_NEW: OpenFlags = EXISTING.union(OpenFlags::SQLITE_OPEN_CREATE);
 
 impl Store {
     pub fn open(path: &Path) -> Result<Self> {
-        sqlite_heap::install();
-        let owner = OwnerLock::acquire(path)?;
-        let is_new = !check_header(path)?;
-        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        // An absolute path cannot be taken for a URI.
-        let connection = Connection::open_with_flags(std::path::absolute(path)?, flags)?;
+        Self::open_as(OwnerLock::acquire(path)?)
+    }
+
+    pub(super) fn open_as(owner: OwnerLock) -> Result<Self> {
+        let is_new = !file::check_header(&owner.volume)?;
+        let database = connect(&owner.volume, EXISTING_OR_NEW)?;
         // Closing a file that turns out to be damaged or too new must not write to it.
-        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+        database.0.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
         if is_new {
             // One write of one page marks the file as ours. The rest goes through the log, so no kill can tear it.
-            connection.execute_batch("PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY")?;
-            connection.pragma_update(None, "application_id", APPLICATION_ID)?;
+            database.0.execute_batch("PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY")?;
+            mark_as_volume(&database)?;
         }
-        check_format(format_of(&connection)?)?;
-        connection.pragma_update(None, "journal_mode", "WAL")?;
-        let store = Self::on(connection, Some(owner))?;
-        store.connection().set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
+        let format = database.pragma("user_version")?;
+        file::check_format(format)?;
+        database.0.pragma_update(None, "journal_mode", "WAL")?;
+        if format == 0 {
+            // Nothing is lost with an empty volume, so its first write need not wait for the disk.
+            database.0.execute_batch("PRAGMA synchronous = OFF")?;
+            database.transaction(|| create_empty(&database))?;
+        }
+        let store = Self::on(database, Some(owner))?;
+        store.upgrade()?;
+        store.connection()?.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
+        if !is_new {
+            _ = store.keep_reserve();
+        }
         Ok(store)
     }
 
     pub fn in_memory() -> Result<Self> {
-        sqlite_heap::install();
-        Self::on(Connection::open_in_memory()?, None)
+        let database = connect_in_memory()?;
+        mark_as_volume(&database)?;
+        database.transaction(|| create_empty(&database))?;
+        Self::on(database, None)
     }
 
-    fn on(connection: Connection, owner: Option<OwnerLock>) -> Result<Self> {
-        connection.set_prepared_statement_cache_capacity(48);
-        let database = Database(connection);
-        if format_of(&database.0)? == 0 {
-            // Nothing is lost with an empty volume, so its first write need not wait for the disk.
-            database.0.execute_batch("PRAGMA synchronous = OFF")?;
-            database.transaction(|| create_schema(&database))?;
-        }
+    pub(super) fn on(database: Database, owner: Option<OwnerLock>) -> Result<Self> {
         database.0.execute_batch(SETTINGS)?;
         let history = History::load(&database).map_err(as_damage)?;
         let last_chunk = "SELECT coalesce(max(id), 0) + 1 FROM chunk";
         let next_chunk = database.0.query_row(last_chunk, (), |row| row.get(0)).map_err(as_damage)?;
         rows::read_node(&database, ROOT).map_err(as_damage)?.ok_or(VolumeError::Corrupt("it has no root".into()))?;
-        Ok(Self { database, cache: ChunkCache::new(), history, next_chunk, _owner: owner })
+        Ok(Self { database: database.into(), cache: ChunkCache::new(), history, next_chunk, is_synced: false, owner })
+    }
+
+    /// The earliest volumes have no place for a call's journal.
+    fn upgrade(&self) -> Result<()> {
+        let connection = self.connection()?;
+        if !connection.column_exists(None, "version", "journal")? {
+            connection.execute_batch("ALTER TABLE version ADD COLUMN journal BLOB")?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn wake(&self) -> Result<Database> {
+        let database = connect(&self.owner.as_ref().ok_or(VolumeError::Closed)?.volume, EXISTING)?;
+        database.0.execute_batch(SETTINGS)?;
+        if self.is_synced {
+            database.0.execute_batch(SYNCED_SETTINGS)?;
+        }
+        if History::load(&database)?.version() != self.version() {
+            return Err(VolumeError::Corrupt("the file was replaced while it was open".into()));
+        }
+        Ok(database)
+    }
+
+    /// Makes all that is stored, and each later commit, survive a power failure.
+    pub fn sync_commits(&mut self) -> Result<()> {
+        if let Some(owner) = self.owner.as_ref().filter(|_| !self.is_synced) {
+            self.connection()?.execute_batch(SYNCED_SETTINGS)?;
+            self.connection()?.execute_batch("PRAGMA wal_checkpoint(PASSIVE)")?;
+            file::sync_folders(&owner.volume);
+            self.is_synced = true;
+        }
+        Ok(())
     }
 }
 
-/// Looks at the file before SQLite does, which might write to it. Says whether there is anything in it.
-#[expect(clippy::disallowed_types, reason = "the volume is a file on the host")]
-fn check_header(path: &Path) -> Result<bool> {
-    let mut header = Vec::new();
-    match std::fs::File::open(path) {
-        Ok(file) => _ = file.take(100).read_to_end(&mut header)?,
-        Err(error) if error.kind() == ErrorKind::NotFound => {}
-        Err(error) => return Err(error.into()),
+pub(super) fn connect(path: &Path, flags: OpenFlags) -> Result<Database> {
+    sqlite_heap::install();
+    Ok(Database::new(Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?))
+}
+
+pub(super) fn connect_in_memory() -> Result<Database> {
+    connect(":memory:".as_ref(), EXISTING_OR_NEW)
+}
+
+/// For reading the host's tables of a volume, which any process may own meanwhile.
+pub fn open_reader(path: &Path) -> Result<Connection> {
+    if file::length(path) == 0 {
+        return Err(VolumeError::Missing);
     }
-    if header.is_empty() {
-        return Ok(false);
-    }
-    let field = |offset: usize| header.get(offset..)?.first_chunk().copied().map(i32::from_be_bytes);
-    if !header.starts_with(b"SQLite format 3\0") || field(68) != Some(APPLICATION_ID) {
+    // SQLite makes a log if there is none, and only a connection that may write removes it again.
+    let flags = if file::beside(path, "-wal").exists() { OpenFlags::SQLITE_OPEN_READ_ONLY } else { EXISTING };
+    let database = connect(&std::path::absolute(path)?, flags)?;
+    database.0.execute_batch("PRAGMA query_only = ON; PRAGMA trusted_schema = OFF")?;
+    if database.pragma("application_id")? != APPLICATION_ID {
         return Err(VolumeError::Foreign);
     }
-    check_format(field(60).unwrap_or(0)).map(|()| true)
-}
-
-fn format_of(connection: &Connection) -> rusqlite::Result<i32> {
-    connection.pragma_query_value(None, "user_version", |row| row.get(0))
-}
-
-fn check_format(found: i32) -> Result<()> {
-    if found > FORMAT { Err(VolumeError::TooNew { found, supported: FORMAT }) } else { Ok(()) }
+    file::check_format(database.pragma("user_version")?)?;
+    Ok(database.0)
 }
 
 /// A table or a row that every volume has is missing or unreadable.
@@ -100,10 +137,21 @@ fn as_damage(error: rusqlite::Error) -> VolumeError {
     }
 }
 
-fn create_schema(database: &Database) -> rusqlite::Result<()> {
+/// Writes the first page, which also settles that the file can shrink.
+pub(super) fn mark_as_volume(database: &Database) -> rusqlite::Result<()> {
+    database.0.execute_batch(&format!(
+        "BEGIN; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA application_id = {APPLICATION_ID}; COMMIT"
+    ))
+}
+
+pub(super) fn create_tables(database: &Database) -> rusqlite::Result<()> {
     database.0.execute_batch(include_str!("schema.sql"))?;
-    database.0.pragma_update(None, "user_version", FORMAT)?;
+    database.0.pragma_update(None, "user_version", FORMAT)
+}
+
+fn create_empty(database: &Database) -> rusqlite::Result<()> {
+    create_tables(database)?;
     let root = Node { links: 2, ..Node::new(Body::Directory(Directory::new(ROOT, 0)), 0o755) };
     rows::write_node(database, ROOT, &root)?;
-    History::default().extend(database, Totals { used_bytes: 0, nodes: 1, next_node: ROOT + 1 }, 0).map(drop)
+    History::default().extend(database, Totals { used_bytes: 0, nodes: 1, next_node: ROOT + 1 }, 0, None).map(drop)
 }

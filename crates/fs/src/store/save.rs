@@ -5,35 +5,43 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 use rusqlite::{Connection, Result};
 
-use super::{Database, Store, Totals, rows};
+use super::{Database, Store, Totals, Version, rows};
 use crate::content::{Chunk, ChunkId, Content, Data};
 use crate::node::{Body, Directory, Node, NodeId};
 
 /// What a history row counts against the history's bound, apart from a chunk that it keeps.
 const ROW_BYTES: i64 = 128;
+/// Such a row may hold a small file.
+const INODE_ROW_BYTES: i64 = 1024;
+
+/// What makes the next version.
+pub(crate) struct Batch<'a> {
+    pub changed: &'a [NodeId],
+    pub totals: Totals,
+    /// Of the call that ends with this version. It gets a version of its own even if its changes are stored already.
+    pub journal: Option<&'a [u8]>,
+}
 
 impl Store {
     /// `nodes` is touched only once the transaction has committed, so that a failure loses nothing.
     pub fn save<T>(
         &mut self,
         nodes: &mut HashMap<NodeId, Node>,
-        changed: &[NodeId],
-        totals: Totals,
-        also: impl FnOnce(&Connection, u64) -> Result<T>,
+        Batch { changed, totals, journal }: Batch,
+        mut also: impl FnMut(&Connection, Version) -> Result<T>,
     ) -> super::Result<T> {
-        let database = &self.database;
-        let version = self.history.version() + 1;
-        let mut writer = Writer { database, version, next_chunk: &mut self.next_chunk, retired_bytes: 0 };
-        let (saved, history, value) = database.transaction(|| {
+        let (saved, history, next_chunk, value) = self.write(|database| {
+            let mut writer =
+                Writer { database, version: self.version() + 1, next_chunk: self.next_chunk, retired_bytes: 0 };
             let changed = changed.iter().filter_map(|&id| Some((id, nodes.get(&id)?)));
             let saved = changed.map(|(id, node)| Ok((id, writer.node(id, node)?))).collect::<Result<Vec<_>>>()?;
-            let history = match saved.is_empty() {
+            let history = match saved.is_empty() && journal.is_none() {
                 true => self.history,
-                false => self.history.extend(database, totals, writer.retired_bytes)?,
+                false => self.history.extend(database, totals, writer.retired_bytes, journal)?,
             };
-            Ok((saved, history, also(&database.0, history.version() as u64)?))
+            Ok((saved, history, writer.next_chunk, also(&database.0, history.version())?))
         })?;
-        self.history = history;
+        (self.history, self.next_chunk) = (history, next_chunk);
         for (id, chunks) in saved {
             self.mark_saved(nodes, id, &chunks);
         }
@@ -56,8 +64,8 @@ impl Store {
 
 struct Writer<'a> {
     database: &'a Database,
-    version: i64,
-    next_chunk: &'a mut ChunkId,
+    version: Version,
+    next_chunk: ChunkId,
     retired_bytes: i64,
 }
 
@@ -70,7 +78,7 @@ impl Writer<'_> {
             false => "INSERT INTO inode_history (version, id) VALUES (?, ?)",
         };
         self.database.run(retire, (self.version, id))?;
-        self.retired_bytes += ROW_BYTES;
+        self.retired_bytes += if node.is_backed { INODE_ROW_BYTES } else { ROW_BYTES };
         if node.is_dead() {
             self.database.run("DELETE FROM inode WHERE id = ?", [id])?;
         } else {
@@ -102,7 +110,7 @@ impl Writer<'_> {
 
     fn extents(&mut self, id: NodeId, content: &Content) -> Result<Vec<Chunk>> {
         let Some((first_slot, pieces)) = content.changed_extents() else { return Ok(Vec::new()) };
-        let mut stored: BTreeMap<_, _> = rows::read_extents(self.database, id, first_slot)?.into_iter().collect();
+        let mut stored: BTreeMap<_, _> = rows::read_extents(self.database, id, first_slot)?;
         let mut chunks = Vec::with_capacity(pieces.len());
         for piece in pieces {
             let chunk = match &piece.data {
@@ -114,7 +122,7 @@ impl Writer<'_> {
                 self.retire_extent(id, piece.slot, before)?;
                 let sql = "INSERT OR REPLACE INTO extent VALUES (?, ?, ?, ?)";
                 self.database.run(sql, (id, piece.slot, chunk.id, chunk.length))?;
-                self.database.run("UPDATE chunk SET refs = refs + 1 WHERE id = ?", [chunk.id])?;
+                rows::retain_chunk(self.database, chunk.id)?;
             }
             chunks.push(chunk);
         }
@@ -138,8 +146,8 @@ impl Writer<'_> {
         if let Some(id) = self.database.first("SELECT id FROM chunk WHERE hash = ?", [hash], |row| row.get(0))? {
             return Ok(Chunk { id, length });
         }
-        let id = *self.next_chunk;
-        *self.next_chunk += 1;
+        let id = self.next_chunk;
+        self.next_chunk += 1;
         self.database.run("INSERT INTO chunk VALUES (?, ?, 0)", (id, hash))?;
         self.database.run("INSERT INTO chunk_data VALUES (?, ?)", (id, bytes))?;
         Ok(Chunk { id, length })

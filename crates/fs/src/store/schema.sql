@@ -6,7 +6,8 @@ CREATE TABLE version (
   used_bytes    INTEGER NOT NULL,
   inodes        INTEGER NOT NULL,
   next_inode    INTEGER NOT NULL,
-  retired_bytes INTEGER NOT NULL
+  retired_bytes INTEGER NOT NULL,
+  journal       BLOB
 );
 
 CREATE TABLE inode (

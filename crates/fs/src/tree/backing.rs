@@ -2,7 +2,7 @@ use crate::block::Block;
 use crate::content::Chunk;
 use crate::node::{Entry, Name, Node, NodeId};
 use crate::store::Store;
-use crate::{Errno, Programs, Result};
+use crate::{Errno, Programs, Result, VolumeError};
 
 /// Where a tree's nodes come from.
 pub(crate) enum Backing {
@@ -13,6 +13,14 @@ pub(crate) enum Backing {
 }
 
 impl Backing {
+    pub fn store(&self) -> std::result::Result<&Store, VolumeError> {
+        if let Self::Store(store) = self { Ok(store) } else { Err(VolumeError::Closed) }
+    }
+
+    pub fn store_mut(&mut self) -> std::result::Result<&mut Store, VolumeError> {
+        if let Self::Store(store) = self { Ok(store) } else { Err(VolumeError::Closed) }
+    }
+
     pub fn node(&self, id: NodeId) -> Result<Node> {
         match self {
             Self::System(image) => image.node(id).ok_or(Errno::NotFound),

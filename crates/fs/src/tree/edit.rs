@@ -6,7 +6,7 @@ use crate::node::{Body, Entry, Node, NodeId};
 use crate::{Errno, FileKind, Result, Timestamp};
 
 /// What each name counts against the quota, so that empty files cannot pile up without bound.
-const ENTRY_WEIGHT: u64 = 256;
+pub const ENTRY_WEIGHT: u64 = 256;
 
 /// A name in a directory.
 #[derive(Clone, Copy)]
@@ -17,8 +17,12 @@ pub(crate) struct Link<'a> {
 
 impl Tree {
     /// `at` must be free.
-    pub fn create(&mut self, at: Link, mut node: Node, quota: u64) -> Result<NodeId> {
-        self.make_room(ENTRY_WEIGHT + node.weight(), quota)?;
+    pub fn create(&mut self, at: Link, node: Node, quota: u64) -> Result<NodeId> {
+        self.make_room(ENTRY_WEIGHT + node.weight(), ENTRY_FOOTPRINT + node.footprint(), quota)?;
+        Ok(self.add(at, node)?.id)
+    }
+
+    pub(super) fn add(&mut self, at: Link, mut node: Node) -> Result<Entry> {
         let entry = Entry { id: self.totals.next_node, kind: node.kind() };
         self.set_entry(at, entry, true)?;
         node.links = if entry.kind == FileKind::Directory { 2 } else { 1 };
@@ -28,12 +32,16 @@ impl Tree {
         self.note_unsaved(node.footprint());
         self.nodes.insert(entry.id, node);
         self.dirty.insert(entry.id);
-        Ok(entry.id)
+        Ok(entry)
     }
 
     /// `at` must be free.
     pub fn link(&mut self, at: Link, entry: Entry, quota: u64) -> Result<()> {
-        self.make_room(ENTRY_WEIGHT, quota)?;
+        self.make_room(ENTRY_WEIGHT, ENTRY_FOOTPRINT, quota)?;
+        self.add_link(at, entry)
+    }
+
+    pub(super) fn add_link(&mut self, at: Link, entry: Entry) -> Result<()> {
         self.node(entry.id)?;
         self.set_entry(at, entry, true)?;
         let node = self.node_to_change(entry.id)?;
@@ -88,6 +96,9 @@ impl Tree {
     pub fn close_handle(&mut self, id: NodeId) -> Result<()> {
         let node = self.node(id)?;
         node.open_handles = node.open_handles.saturating_sub(1);
+        if node.open_handles == 0 {
+            self.moved_while_open.remove(&id);
+        }
         self.bury_if_dead(id)
     }
 
@@ -121,9 +132,10 @@ impl Tree {
             return Err(Errno::FileTooLarge);
         }
         let growth = content.growth(&(start..end));
-        self.make_room(growth, quota)?;
+        let written = bytes.len().max(growth as usize);
+        self.make_room(growth, written, quota)?;
         self.change_content(id, &[start, end], |content| content.write(start, bytes))?;
-        self.note_unsaved(bytes.len().max(growth as usize));
+        self.note_unsaved(written);
         Ok(end)
     }
 
@@ -136,7 +148,8 @@ impl Tree {
 
     pub fn share_content(&mut self, id: NodeId, source: NodeId, quota: u64) -> Result<()> {
         let growth = self.node(source)?.weight().saturating_sub(self.node(id)?.weight());
-        self.make_room(growth, quota)?;
+        let footprint = self.node(source)?.content()?.footprint();
+        self.make_room(growth, footprint, quota)?;
         let shared = self.node(source)?.content()?.clone();
         self.note_unsaved(shared.footprint());
         self.change_content(id, &[], |content| content.replace(shared))
@@ -160,7 +173,7 @@ impl Tree {
         Ok(())
     }
 
-    fn note_unsaved(&mut self, bytes: usize) {
+    pub(super) fn note_unsaved(&mut self, bytes: usize) {
         self.unsaved_bytes = self.unsaved_bytes.saturating_add(bytes);
         // File content moves to the chunk cache when it is saved. At most a small file's worth stays with the node.
         self.loaded_bytes += bytes.min(1 << 10);

@@ -3,7 +3,9 @@
 #![expect(clippy::unwrap_used, reason = "a test's helpers fail by panicking")]
 
 mod guard;
+mod history;
 mod model;
 mod paths;
+mod random;
 mod support;
 mod volume;

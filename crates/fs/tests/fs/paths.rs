@@ -130,7 +130,7 @@ fn an_open_file_outlives_its_name() {
     let file = session.open("file", OpenOptions::READ).unwrap();
     session.files.unlink(b"file").unwrap();
     session.commit();
-    session.volume.release_memory();
+    session.volume.sleep();
     assert_eq!(read_rest(&file).unwrap(), b"text");
 }
 

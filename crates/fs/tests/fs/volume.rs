@@ -37,16 +37,22 @@ fn a_commit_lists_the_net_changes_of_its_own_call() {
 }
 
 #[test]
-fn a_full_disk_fails_the_commit_and_loses_nothing() {
+fn what_a_full_disk_refuses_is_taken_back() {
     let session = Session::in_memory();
+    session.write("earlier", "whole").unwrap();
+    session.commit();
     let limit_pages = |pages| session.number(&format!("PRAGMA max_page_count = {pages}"));
     limit_pages(40);
     session.write("big", noise(1, 1 << 20)).unwrap();
-    assert!(matches!(session.volume.commit(&session.call, |_, _| Ok(())), Err(VolumeError::DiskFull)));
-    limit_pages(1 << 20);
-    assert_eq!(changes(&session), ["Created /workspace/big"]);
-    session.volume.release_memory();
-    assert!(session.read("big").unwrap() == noise(1, 1 << 20));
+    let open = session.open("big", OpenOptions::READ).unwrap();
+    session.write("earlier", "replaced").unwrap();
+    let commit = session.commit();
+    assert!(commit.has_lost_changes && commit.changes.is_empty());
+    assert_eq!(session.read("big"), Err(Errno::NotFound));
+    assert_eq!(session.read("earlier").unwrap(), b"whole");
+    drop(open);
+    assert!(!session.commit().has_lost_changes);
+    assert_eq!(session.files.usage(b".").unwrap().inodes, 2);
 }
 
 #[test]
@@ -91,6 +97,8 @@ fn a_large_write_spills_and_its_chunks_are_reclaimed() {
     session.commit();
     drop(file);
     session.files.unlink(b"big").unwrap();
+    session.commit();
+    session.write("next", "").unwrap();
     session.commit();
     assert_eq!(session.number("SELECT count(*) FROM chunk_data"), 0);
 }
@@ -169,6 +177,6 @@ fn a_damaged_chunk_is_an_error_and_not_wrong_bytes() {
         .volume
         .with_database(|database| database.execute("UPDATE chunk_data SET bytes = zeroblob(5000)", ()))
         .unwrap();
-    session.volume.release_memory();
+    session.volume.sleep();
     assert_eq!(session.read("file"), Err(Errno::Io));
 }

@@ -1,0 +1,118 @@
+//! Living on a disk that may fill.
+//!
+//! A write is stored long after it returns, so the disk is asked beforehand whether it will fit. Deleting needs room
+//! too, for its log and its record. So each volume holds a reserve, which it gives up when a commit finds no room.
+
+use std::time::{Duration, Instant};
+
+use super::disk::Space;
+use super::{Database, Result, Store, VolumeError, file};
+
+const PAGE_BYTES: u64 = 4096;
+/// Left for what a commit writes besides files.
+const MARGIN_BYTES: u64 = 64 << 10;
+/// With this much free, the details cannot matter.
+const PLENTY_BYTES: u64 = 256 << 20;
+const LEAST_RESERVE_BYTES: u64 = 256 << 10;
+const MOST_RESERVE_BYTES: u64 = 16 << 20;
+/// Fewer unused pages are not worth moving others for.
+const LEAST_PAGES_TO_SHRINK: i64 = 64;
+const LONGEST_SHRINKING: Duration = Duration::from_secs(1);
+
+struct Sizes {
+    /// Of the database, with what is still in its log.
+    database: u64,
+    /// What the file will grow by at the next checkpoint.
+    owed: u64,
+}
+
+impl Store {
+    /// Runs a transaction, and again after each thing that can be done about a full disk.
+    pub(super) fn write<T>(&self, mut work: impl FnMut(&Database) -> rusqlite::Result<T>) -> Result<T> {
+        let database = self.database()?;
+        let mut remedies = [Self::release_reserve, Self::empty_log].into_iter();
+        loop {
+            let outcome = database.transaction(|| work(database)).map_err(VolumeError::from);
+            match (outcome, remedies.next()) {
+                (Err(VolumeError::DiskFull), Some(remedy)) => remedy(self),
+                (outcome, _) => return outcome,
+            }
+        }
+    }
+
+    /// How many unsaved bytes the next commit has room for. It tries for `wanted`, at the price of the history.
+    pub fn make_room(&mut self, wanted: u64) -> Result<u64> {
+        self.empty_log();
+        self.release_reserve();
+        let room = self.room()?;
+        let history_bytes = self.history.bytes().unsigned_abs();
+        if room >= wanted || history_bytes == 0 || room.saturating_add(history_bytes) < wanted {
+            return Ok(room);
+        }
+        tracing::warn!("the disk is full, so earlier calls can no longer be undone");
+        self.release_reserve();
+        self.forget_history()?;
+        _ = self.shrink();
+        self.empty_log();
+        self.room()
+    }
+
+    /// How many unsaved bytes the next commit has room for.
+    pub fn room(&self) -> Result<u64> {
+        let Some(owner) = &self.owner else { return Ok(u64::MAX) };
+        let Space { free_bytes, largest_file } = owner.space();
+        if free_bytes > PLENTY_BYTES && largest_file > u64::from(u32::MAX) << 16 {
+            // Some systems cannot say how much is free, and the commit finds out.
+            _ = owner.reserve(LEAST_RESERVE_BYTES);
+            return Ok(free_bytes / 3);
+        }
+        if matches!(self.keep_reserve(), Err(VolumeError::DiskFull)) {
+            return Ok(0);
+        }
+        let Sizes { database, owed } = self.sizes()?;
+        let unused = self.database()?.pragma("freelist_count")?.unsigned_abs() * PAGE_BYTES;
+        let log = file::length(&file::beside(&owner.volume, "-wal"));
+        // New bytes go to the log, and from there to the file, where they fill the unused pages first.
+        let free = owner.space().free_bytes.saturating_sub(owed);
+        let on_disk = free.min(free.midpoint(unused));
+        let in_files = largest_file.saturating_sub(log.max(database.saturating_sub(unused)));
+        let room = on_disk.min(in_files).saturating_sub(MARGIN_BYTES);
+        Ok(room - room / 8)
+    }
+
+    /// Holds enough of the disk to finish a checkpoint and then delete files.
+    pub fn keep_reserve(&self) -> Result<()> {
+        let Some(owner) = &self.owner else { return Ok(()) };
+        let Sizes { database, owed } = self.sizes()?;
+        owner.reserve((LEAST_RESERVE_BYTES + database / 32 + owed).min(MOST_RESERVE_BYTES))
+    }
+
+    fn release_reserve(&self) {
+        self.owner.iter().for_each(|owner| owner.release_reserve());
+    }
+
+    /// Where that fails, the write that it was for says why.
+    fn empty_log(&self) {
+        _ = self.connection().map(|connection| connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)"));
+    }
+
+    fn sizes(&self) -> Result<Sizes> {
+        let database = self.database()?.pragma("page_count")?.unsigned_abs() * PAGE_BYTES;
+        let stored = self.owner.as_ref().map_or(database, |owner| file::length(&owner.volume));
+        Ok(Sizes { database, owed: database.saturating_sub(stored) })
+    }
+
+    /// Gives unused pages back to the disk, in small steps, so that it needs little room and can stop early.
+    pub(super) fn shrink(&self) -> Result<()> {
+        let (database, started) = (self.database()?, Instant::now());
+        let mut unused_before = i64::MAX;
+        loop {
+            let unused = database.pragma("freelist_count")?;
+            if !(LEAST_PAGES_TO_SHRINK..unused_before).contains(&unused) || started.elapsed() > LONGEST_SHRINKING {
+                return Ok(());
+            }
+            self.write(|database| database.all::<(), ()>("PRAGMA incremental_vacuum(128)", (), |_| Ok(())))?;
+            unused_before = unused;
+        }
+    }
+}
