@@ -8,3 +8,18 @@ export function anySignal(...signals: (AbortSignal | undefined)[]): AbortSignal 
   sourcesOf.set(combined, sources);
   return combined;
 }
+
+/** For the host's own code, which may ignore its signal, or hang. */
+export async function untilAborted<T>(work: () => Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+  signal?.throwIfAborted();
+  let abort = () => {};
+  const aborted = new Promise<never>((_, reject) => {
+    abort = () => reject(signal?.reason);
+  });
+  signal?.addEventListener("abort", abort);
+  try {
+    return await Promise.race([work(), aborted]);
+  } finally {
+    signal?.removeEventListener("abort", abort);
+  }
+}

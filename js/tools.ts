@@ -1,5 +1,5 @@
 // The three tools that a model gets.
-import type { InputSchema, Session, Tool, Tools } from "../index.js";
+import type { BashResult, InputSchema, Session, Tool, Tools } from "../index.js";
 import { invalid, messageOf, SandboxError } from "./error.js";
 import { engine } from "./requests.js";
 import { objectSchema } from "./schema.js";
@@ -12,6 +12,9 @@ export const PATH = { type: "string", description: "Absolute, or relative to /wo
 
 /** Kept beside the sessions, so that it is no part of their public shape. */
 export const settings = new WeakMap<Session, Setting>();
+
+/** Tools that already audit and redact through a session, so that adding one to it records no call twice. */
+export const toolOwners = new WeakMap<object, Session>();
 
 export const bash = (session: Session) => toolOf(session, "bash");
 export const readFile = (session: Session) => toolOf(session, "readFile");
@@ -28,6 +31,12 @@ export function settingOf(session: Session): Setting {
   const setting = settings.get(session);
   if (!setting) throw invalid("session must be what openSession resolves to.");
   return setting;
+}
+
+export function shellSettingOf(session: Session): Setting {
+  const setting = settingOf(session);
+  if (setting.hasShell) return setting;
+  throw new SandboxError("UNSUPPORTED", "This home has no shell or file tools. Leave out sandbox: false to get them.");
 }
 
 export function createTools(session: Session, setting: Setting): Tools {
@@ -48,9 +57,8 @@ function bashTool(session: Session, setting: Setting): Tools["bash"] {
     ),
     async ({ command, timeout }, signal) => {
       const options = { signal, timeoutMs: timeout ? Math.min(timeout * 1000, maxTimeoutMs) : undefined };
-      const { stdout, stderr, exitCode, truncated } = await session.bash(command, options);
-      const notice = truncated ? truncationNotice(setting) : "";
-      return { stdout: shorten(stdout), stderr: shorten(stderr + notice), exitCode };
+      const result = await session.bash(command, options);
+      return { ...shownOutput(result, setting), exitCode: result.exitCode };
     },
   );
 }
@@ -108,8 +116,14 @@ export function tool<Input, Output>(
   };
 }
 
-export function truncationNotice({ limits }: Setting): string {
-  return `\n[Output past the first ${limits.outputBytes} bytes was dropped.]\n`;
+/** For a result that has no place for `truncated`. */
+export function stderrWithNotice({ stderr, truncated }: BashResult, { limits }: Setting): string {
+  return truncated ? `${stderr}\n[Output past the first ${limits.outputBytes} bytes was dropped.]\n` : stderr;
+}
+
+/** A script's output, as a model gets it. */
+export function shownOutput(result: BashResult, setting: Setting): { stdout: string; stderr: string } {
+  return { stdout: shorten(result.stdout), stderr: shorten(stderrWithNotice(result, setting)) };
 }
 
 /** Keeps the start and the end, where a command says what it does and how that went. */

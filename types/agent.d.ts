@@ -22,7 +22,15 @@ export function sandboxTool(
   options?: { name?: string | undefined; description?: string | undefined },
 ): NamedTool;
 
-export type SandboxMethod = "bash" | "readFile" | "readFileBytes" | "writeFile" | "editFile" | "listFiles";
+export type SandboxMethod =
+  | "bash"
+  | "readFile"
+  | "readFileBytes"
+  | "writeFile"
+  | "editFile"
+  | "listFiles"
+  | "uploadAttachment"
+  | "downloadAttachment";
 
 export interface AgentOptions {
   /** Forms the system prompt, and is readable but not writable at `/agent`. */

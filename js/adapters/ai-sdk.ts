@@ -3,9 +3,9 @@ import { buffer } from "node:stream/consumers";
 import type { Session } from "../../index.js";
 import type { AiSdkSandbox, BashToolSandbox, PathOptions } from "../../types/adapters/ai-sdk.js";
 import { invalid, SandboxError } from "../error.js";
-import { describeBash } from "../tools.js";
+import { describeBash, shellSettingOf, stderrWithNotice } from "../tools.js";
 import { run, type SpawnOptions, spawn } from "./ai-sdk-process.js";
-import { quote, shellSettingOf, stderrWithNotice, WORKSPACE } from "./shell.js";
+import { quote, WORKSPACE } from "./shell.js";
 
 /** What the scripts below exit with if there is no such path. */
 const ABSENT = 66;

@@ -2,8 +2,8 @@
 import type { Session, ToolSource } from "../../index.js";
 import type { MastraSandbox, MastraTool } from "../../types/adapters/mastra.js";
 import { SandboxError } from "../error.js";
-import { describeBash } from "../tools.js";
-import { allowedTimeout, quote, shellSettingOf, stderrWithNotice } from "./shell.js";
+import { describeBash, shellSettingOf, stderrWithNotice } from "../tools.js";
+import { allowedTimeout, quote } from "./shell.js";
 import { entriesOf } from "./toolset.js";
 
 const ABORTED = 130;

@@ -1,8 +1,8 @@
 // A toolset, and a session's shell, for the OpenAI Agents SDK.
 import type { tool } from "@openai/agents";
 import type { Session, ToolSource } from "../../index.js";
-import { shorten } from "../tools.js";
-import { allowedTimeout, shellSettingOf, stderrWithNotice } from "./shell.js";
+import { shellSettingOf, shownOutput } from "../tools.js";
+import { allowedTimeout } from "./shell.js";
 import { asText, entriesOf } from "./toolset.js";
 
 interface ShellAction {
@@ -33,9 +33,9 @@ export function openaiAgentsShell(session: Session) {
       const output = [];
       for (const command of commands) {
         const result = await session.bash(command, { timeoutMs: allowedTimeout(timeoutMs, setting) });
-        const { stdout, exitCode, timedOut } = result;
+        const { exitCode, timedOut } = result;
         const outcome = timedOut ? { type: "timeout" } : { type: "exit", exitCode };
-        output.push({ stdout: shorten(stdout), stderr: shorten(stderrWithNotice(result, setting)), outcome });
+        output.push({ ...shownOutput(result, setting), outcome });
         if (timedOut) break;
       }
       // The API cuts the output to this length, and wants it back with the result.

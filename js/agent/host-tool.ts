@@ -1,6 +1,8 @@
 // Gives a host's own tool what the built-in ones have: checked input, an audit record and a redacted result.
 import type { HostTool, HostToolContext, Session, Toolset } from "../../index.js";
 import { invalid, messageOf } from "../error.js";
+import { untilAborted } from "../signal.js";
+import { toolOwners } from "../tools.js";
 import { describeIssues, offeredSchema, readInput } from "./input.js";
 import { isRecord } from "./options.js";
 import { type Redact, redactValue } from "./redact.js";
@@ -24,6 +26,7 @@ export function hostTool(name: unknown, definition: Omit<HostTool, "name">, host
   }
   if (typeof definition.description !== "string") throw invalid(`The tool ${name} must have a description.`);
   if (typeof definition.execute !== "function") throw invalid(`The tool ${name} must have an execute function.`);
+  if (toolOwners.get(definition) === host.session) return definition as Toolset[string];
   const input = readInput(name, definition.inputSchema);
   const run = audited(name, (value, context) => definition.execute(value, context), host);
   return {
@@ -63,9 +66,9 @@ export function audited(name: string, execute: HostTool["execute"], { session, r
   return async (input: unknown, options: CallOptions | undefined, given = input): Promise<unknown> => {
     const signal = options?.abortSignal;
     try {
-      signal?.throwIfAborted();
-      await untilAborted(record(name, JSON.stringify(redactValue(given, redact))), signal);
-      return redactValue(await untilAborted(finalValue(execute(input, { ...options, session })), signal), redact);
+      await untilAborted(() => record(name, JSON.stringify(redactValue(given, redact))), signal);
+      const result = await untilAborted(() => finalValue(execute(input, { ...options, session })), signal);
+      return redactValue(result, redact);
     } catch (thrown) {
       return { error: redact(messageOf(thrown)) };
     }
@@ -78,15 +81,4 @@ async function finalValue(result: unknown): Promise<unknown> {
   let last: unknown;
   for await (const value of result as AsyncIterable<unknown>) last = value;
   return last;
-}
-
-/** A tool that pays no heed to the signal must not hold up an aborted turn. */
-function untilAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
-  if (!signal) return work;
-  return new Promise((resolve, reject) => {
-    const abort = () => reject(signal.reason);
-    if (signal.aborted) abort();
-    signal.addEventListener("abort", abort);
-    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
-  });
 }

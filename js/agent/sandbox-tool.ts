@@ -2,20 +2,22 @@
 import type { HostTool, NamedTool, SandboxMethod, Session, Toolset } from "../../index.js";
 import { invalid } from "../error.js";
 import { objectSchema } from "../schema.js";
-import { bash, PATH, readFile, settingOf, tool, writeFile } from "../tools.js";
+import { bash, PATH, readFile, settingOf, shellSettingOf, tool, toolOwners, writeFile } from "../tools.js";
+import { workspaceTools } from "../workspace/tools.js";
 import { checkOptions } from "./options.js";
 
 /** As base64, this is as much text as the other tools give. */
 const MOST_BYTES = 22_500;
-const MOST_ENTRIES = 500;
 
 const METHODS: Record<SandboxMethod, (session: Session) => Toolset[string]> = {
   bash,
   readFile,
   readFileBytes,
   writeFile,
-  editFile,
-  listFiles,
+  editFile: (session) => workspaceTools(session).edit_file,
+  listFiles: (session) => workspaceTools(session).list_files,
+  uploadAttachment: (session) => workspaceTools(session).upload_attachment,
+  downloadAttachment: (session) => workspaceTools(session).download_attachment,
 };
 
 export function sandboxTool(
@@ -28,11 +30,18 @@ export function sandboxTool(
   const made = typeof method === "string" ? methodTool(session, method) : { ...method };
   const named = { ...made, name: options?.name ?? made.name, description: options?.description ?? made.description };
   // The session's methods audit and redact by themselves.
-  if (typeof method === "string") return named as NamedTool;
-  return session.toolset({ addTools: [named], disableTools: Object.keys(session.tools) })[named.name] as NamedTool;
+  const ready = typeof method === "string" ? named : ownTool(session, named);
+  toolOwners.set(ready, session);
+  return ready as NamedTool;
+}
+
+function ownTool(session: Session, definition: HostTool): object {
+  const tools = session.toolset({ addTools: [definition], disableTools: Object.keys(session.tools) });
+  return tools[definition.name] as object;
 }
 
 function methodTool(session: Session, name: SandboxMethod): NamedTool {
+  shellSettingOf(session);
   if (Object.hasOwn(METHODS, name)) return { ...METHODS[name](session), name };
   const known = Object.keys(METHODS).join(", ");
   throw invalid(`sandboxTool has no method ${name}. Use one of ${known}, or pass a tool whose execute calls it.`);
@@ -48,39 +57,6 @@ function readFileBytes(session: Session) {
     async ({ path, offset = 0 }) => {
       const bytes = await session.readFileBytes(path);
       return { base64: bytes.subarray(offset, offset + MOST_BYTES).toString("base64"), size: bytes.length };
-    },
-  );
-}
-
-function editFile(session: Session) {
-  return tool(
-    "Replace one piece of text in a file in the sandbox.",
-    objectSchema<{ path: string; oldText: string; newText: string }>(
-      {
-        path: PATH,
-        oldText: { type: "string", description: "It must occur exactly once, with the same white space." },
-        newText: { type: "string", description: "What to put in its place." },
-      },
-      ["path", "oldText", "newText"],
-    ),
-    async ({ path, oldText, newText }) => {
-      await session.editFile(path, oldText, newText);
-      return { success: true };
-    },
-  );
-}
-
-function listFiles(session: Session) {
-  return tool(
-    `List a folder in the sandbox. It gives up to ${MOST_ENTRIES} entries, and says how many it left out.`,
-    objectSchema<{ path?: string; depth?: number }>(
-      { path: PATH, depth: { type: "integer", minimum: 1, description: "How many levels to list. Default 1." } },
-      [],
-    ),
-    async ({ path, depth }) => {
-      const all = await session.listFiles(path, { depth });
-      const entries = all.slice(0, MOST_ENTRIES).map(({ path, type, size }) => ({ path, type, size }));
-      return all.length > MOST_ENTRIES ? { entries, omitted: all.length - MOST_ENTRIES } : { entries };
     },
   );
 }

@@ -5,6 +5,7 @@ import { invalid, SandboxError } from "../error.js";
 import type { HomeHandle } from "../native.js";
 import { request } from "../requests.js";
 import type { Setting } from "../session.js";
+import { untilAborted } from "../signal.js";
 import { guessMimeType } from "./mime.js";
 
 const ID = /^[0-9a-f]{32}$/;
@@ -97,21 +98,6 @@ function toBuffer(content: string | Uint8Array): Buffer {
   if (typeof content === "string") return Buffer.from(content);
   if (!ArrayBuffer.isView(content)) throw invalid("content must be a string or a Uint8Array.");
   return Buffer.from(content.buffer, content.byteOffset, content.byteLength);
-}
-
-/** A host's store may ignore its signal, or hang. */
-export async function untilAborted<T>(work: () => Promise<T>, signal: AbortSignal | undefined): Promise<T> {
-  signal?.throwIfAborted();
-  let abort = () => {};
-  const aborted = new Promise<never>((_, reject) => {
-    abort = () => reject(signal?.reason);
-  });
-  signal?.addEventListener("abort", abort);
-  try {
-    return await Promise.race([work(), aborted]);
-  } finally {
-    signal?.removeEventListener("abort", abort);
-  }
 }
 
 function volumeStore(handle: HomeHandle): AttachmentStore {

@@ -5,7 +5,7 @@ import { SandboxError } from "../error.js";
 import type { SessionHandle } from "../native.js";
 import { request } from "../requests.js";
 import type { Setting } from "../session.js";
-import { untilAborted } from "./attachments.js";
+import { untilAborted } from "../signal.js";
 
 export function workspaceMethods(handle: SessionHandle, setting: Setting): WorkspaceMethods {
   const { attachments } = setting;

@@ -14,23 +14,16 @@ import { invalid, messageOf, SandboxError } from "../error.js";
 import { objectSchema } from "../schema.js";
 import type { Setting } from "../session.js";
 import { anySignal } from "../signal.js";
-import { describeBash, settingOf, shorten, tool } from "../tools.js";
+import { describeBash, PATH, shellSettingOf, shownOutput, tool, toolOwners } from "../tools.js";
 
 const DEFAULT_SECONDS = 300;
 const MOST_LISTED = 1000;
-const PATH = { type: "string", description: "Absolute, or relative to /workspace." } as const;
 
 type InputOf<Name extends keyof WorkspaceTools> = Parameters<WorkspaceTools[Name]["execute"]>[0];
 
 export function workspaceTools(session: Session): WorkspaceTools {
-  const setting = settingOf(session);
-  if (!setting.hasShell) {
-    throw new SandboxError(
-      "UNSUPPORTED",
-      "This home has no shell or file tools. Leave out sandbox: false to get them.",
-    );
-  }
-  return {
+  const setting = shellSettingOf(session);
+  const tools = {
     exec: exec(session, setting),
     list_files: listFiles(session),
     read_file: readFile(session, setting),
@@ -39,6 +32,8 @@ export function workspaceTools(session: Session): WorkspaceTools {
     upload_attachment: uploadAttachment(session, setting),
     download_attachment: downloadAttachment(session, setting),
   };
+  for (const one of Object.values(tools)) toolOwners.set(one, session);
+  return tools;
 }
 
 /** `run` reports a failure by throwing, or by returning an `error` beside what it has. */
@@ -72,14 +67,7 @@ function exec(session: Session, setting: Setting): WorkspaceTools["exec"] {
     async ({ command, working_dir, timeout }, signal) => {
       const timeoutMs = milliseconds(timeout, setting);
       const result = await session.bash(command, { cwd: working_dir || undefined, timeoutMs, signal });
-      const notice = result.truncated
-        ? `\n[Output past the first ${setting.limits.outputBytes} bytes was dropped.]\n`
-        : "";
-      const output = {
-        stdout: shorten(result.stdout),
-        stderr: shorten(result.stderr + notice),
-        exit_code: result.exitCode,
-      };
+      const output = { ...shownOutput(result, setting), exit_code: result.exitCode };
       return result.exitCode === 0 ? output : { error: explain(result), ...output };
     },
   );

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { jsonSchema } from "ai";
-import { bash, sandboxTool } from "tenantbox";
+import { bash, sandboxTool, workspaceTools } from "tenantbox";
 import { z } from "zod";
 import { z as zod3 } from "zod/v3";
 import { open, sandboxError } from "../support.mjs";
@@ -141,17 +141,34 @@ test("sandboxTool makes a tool of a session's method", async (t) => {
   const { session } = await open(t, { workspaceFiles: { "d/f": new Uint8Array([0, 1, 2, 255]) } });
   const list = sandboxTool(session, "listFiles", { name: "ls", description: "Lists." });
   assert.deepEqual([list.name, list.description], ["ls", "Lists."]);
-  assert.deepEqual(await session.toolset({ addTools: [list] }).ls.execute({ path: "d" }), {
-    entries: [{ path: "/workspace/d/f", type: "file", size: 4 }],
-  });
-  await session.bash("touch {1..501}");
-  assert.equal((await list.execute({})).omitted, 2);
+  assert.equal((await list.execute({ path: "d" })).files[0].path, "/workspace/d/f");
   const read = sandboxTool(session, "readFileBytes");
   assert.deepEqual(await read.execute({ path: "d/f", offset: 1 }), { base64: "AQL/", size: 4 });
   assert.match((await read.execute({ path: "missing" })).error, /No such file/);
   assert.equal((await sandboxTool(session, "bash").execute({ command: "echo hi" })).stdout, "hi\n");
   await session.writeFile("note", "a b");
-  await sandboxTool(session, "editFile").execute({ path: "note", oldText: "b", newText: "c" });
-  assert.equal(await session.readFile("note"), "a c");
+  await sandboxTool(session, "editFile").execute({ file_path: "note", old_text: "b", new_text: "c" });
+  const { download_url } = await sandboxTool(session, "uploadAttachment").execute({ file_path: "note" });
+  await sandboxTool(session, "downloadAttachment").execute({ attachment_url: download_url, save_path: "copy" });
+  assert.equal(await session.readFile("copy"), "a c");
   assert.throws(() => sandboxTool(session, "close"), sandboxError("INVALID_ARGUMENT", /listFiles/));
+});
+
+test("a session's own tools can be added to it, and no call is recorded twice", async (t) => {
+  const [{ home, session }, other] = [await open(t), await open(t)];
+  const addTools = {
+    ...workspaceTools(session),
+    mine: sandboxTool(
+      session,
+      define(() => 1),
+    ),
+  };
+  const tools = session.toolset({ addTools });
+  assert.equal((await tools.exec.execute({})).success, false);
+  await tools.exec.execute({ command: "true" });
+  await tools.mine.execute({});
+  const kindsIn = async ({ audit }) => (await audit.list()).map(({ kind }) => kind);
+  assert.deepEqual(await kindsIn(home), ["bash", "tool"]);
+  await other.session.toolset({ addTools }).exec.execute({ command: "true" });
+  assert.deepEqual(await kindsIn(other.home), ["tool"]);
 });
