@@ -1,10 +1,11 @@
 // Builds guests/, from packages that the lock files pin. Name guests to build only those.
 import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { buildJavaScript } from "../crates/javascript/build.mjs";
 import { buildPython } from "../crates/python/build/index.mjs";
 import { ROOT } from "./run.mjs";
 
-const BUILDERS = { python: buildPython };
+const BUILDERS = { javascript: buildJavaScript, python: buildPython };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BUILDERS);
 for (const name of names) {

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::{fs, io};
 
 use tenantbox_command::{Context, Registry, Runnable};
+use tenantbox_javascript::{self as javascript, JavaScript};
 use tenantbox_net::Client;
 use tenantbox_python::{self as python, Python};
 use tenantbox_wasm::{Cache, LoadError};
@@ -19,6 +20,7 @@ use crate::sync::lock;
 /// Where the package is installed.
 pub static PACKAGE_FOLDER: OnceLock<PathBuf> = OnceLock::new();
 
+static JAVASCRIPT: Loaded<JavaScript> = Loaded::new("javascript", JavaScript::load);
 static PYTHON: Loaded<Python> = Loaded::new("python", Python::load);
 
 /// The guests that a home has turned on.
@@ -45,6 +47,9 @@ impl Guests {
 
     /// Runs on a worker, as the home opens, so that no call's time goes to compiling.
     pub fn warm_up(&self) -> Result<()> {
+        if self.javascript.is_some() {
+            JAVASCRIPT.load()?;
+        }
         if self.has_python {
             PYTHON.load()?;
         }
@@ -52,14 +57,16 @@ impl Guests {
     }
 
     pub fn command_names(&self) -> Vec<&'static str> {
+        let javascript = self.javascript.is_some().then_some(javascript::COMMAND_NAMES);
         let python = self.has_python.then_some(python::COMMAND_NAMES);
-        [python].into_iter().flatten().flatten().copied().collect()
+        [javascript, python].into_iter().flatten().flatten().copied().collect()
     }
 
     /// A line for each guest, for the model.
     pub fn describe(&self) -> Vec<String> {
+        let javascript = self.javascript.is_some().then_some(javascript::DESCRIPTION);
         let python = self.has_python.then_some(python::DESCRIPTION);
-        [python].into_iter().flatten().map(String::from).collect()
+        [javascript, python].into_iter().flatten().map(String::from).collect()
     }
 }
 
@@ -81,6 +88,11 @@ pub fn add_commands(registry: &mut Arc<Registry>, call: &Arc<Call>, verdict: &Ve
     let mut add = |names: &[&str], program: Arc<dyn Runnable>| {
         names.iter().for_each(|name| Arc::make_mut(registry).add_custom(name, Arc::clone(&program)));
     };
+    if let Some((javascript, options)) = JAVASCRIPT.guest.get().zip(guests.javascript.clone()) {
+        let main =
+            move |context: &mut Context, client: &Client| javascript.run(context, client, options.bootstrap.as_deref());
+        add(javascript::COMMAND_NAMES, network::program(call, verdict, 1, main));
+    }
     if let Some(python) = PYTHON.guest.get().filter(|_| guests.has_python) {
         let main = |context: &mut Context, client: &Client| python.run(context, client);
         add(python::COMMAND_NAMES, network::program(call, verdict, 1, main));
