@@ -33,7 +33,7 @@ PRELOADED = """
 
 # Where the pinned module keeps the top of its C stack, and the soft and hard limits.
 STACK_LIMITS_ADDRESS = 19827804
-C_STACK_BYTES = 640 << 10
+C_STACK_BYTES = 12 << 20
 REHEARSALS = 100
 MOST_HOLES = 100_000
 
@@ -73,14 +73,14 @@ def preload():
             module.install()
 
 
-def limit_recursion_in_c():
-    """CPython watches the stack that is in its memory, but the native one would run out first, which ends the run."""
+def deepen_c_stack():
+    """CPython uses a quarter of its stack by default, too little for a deep recursion through `functools.cache`."""
     with open("/build/memory", "r+b", buffering=0) as memory:
         memory.seek(STACK_LIMITS_ADDRESS)
         top, soft, hard = struct.unpack("<III", memory.read(12))
         assert top == 16 << 20 and top > soft > hard, "the upstream module has changed"
         memory.seek(STACK_LIMITS_ADDRESS)
-        memory.write(struct.pack("<III", top, top - C_STACK_BYTES, hard))
+        memory.write(struct.pack("<III", top, top - C_STACK_BYTES, top - C_STACK_BYTES - (soft - hard)))
 
 
 def rehearse(cli):
@@ -88,7 +88,7 @@ def rehearse(cli):
     mock = sys.modules["unittest.mock"]
     with (
         mock.patch("_bashkit.argv", lambda: ["python3", "-c", "x = [str(1 + 2)]; print(*x[1:], end='')"]),
-        mock.patch("_bashkit.http", lambda *_: (0, [], b"/\0")),
+        mock.patch("_bashkit.http", lambda *_: (0, [], b"1 0 0 /")),
         mock.patch("posix.chdir", len),
         mock.patch("os.listdir", list),
         mock.patch("atexit._run_exitfuncs", list),
@@ -125,7 +125,7 @@ def main():
     extend_library()
     preload()
     runpy.run_path("/build/renumber_errors.py", run_name="__main__")
-    limit_recursion_in_c()
+    deepen_c_stack()
     upstream, cli = sys.modules["_bashkit_boot"], sys.modules[f"{PACKAGE}.cli"]
     cli.remember_modules()
     rehearse(cli)

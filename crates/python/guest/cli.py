@@ -19,6 +19,7 @@ import _bashkit
 
 from . import host, options, shutdown, tracebacks
 
+UNUSABLE_DIRECTORY = "/usr/local/sbin"
 ModuleType = type(sys)
 preloaded = set()
 # A file of the same name beside the program would be imported in place of one of these, had it not been preloaded.
@@ -64,8 +65,16 @@ def loaded_modules():
 def start():
     """Renews all that the snapshot froze."""
     os.environ._data = os.environb._data = _bashkit.load_environ()
-    directory, is_output_direct = _bashkit.http("", "start", (), None, None)[2].split(b"\0")
-    posix.chdir(directory)
+    pid, is_input_a_file, is_output_direct, directory = _bashkit.http("", "start", (), None, None)[2].split(b" ", 3)
+    os.getpid = int(pid).__index__
+    try:
+        posix.chdir(directory)
+    except OSError:
+        # It has been removed. Nothing can be found or made under this one either.
+        posix.chdir(UNUSABLE_DIRECTORY)
+    if is_input_a_file == b"1":
+        sys.stdin = sys.__stdin__ = open(0, errors=sys.stdin.errors, newline="\n", closefd=False)
+        sys.stdin.buffer.raw.name = "<stdin>"
     _random.Random.seed(random._inst, int.from_bytes(os.urandom(32)))
     logging._startTime = time.time_ns()
     sys.orig_argv = _bashkit.argv()
@@ -73,7 +82,7 @@ def start():
     settings = {} if "E" in given.flags else os.environ._data
     if "u" in given.flags or settings.get(b"PYTHONUNBUFFERED"):
         unbuffer_output()
-    elif is_output_direct:
+    elif is_output_direct == b"1":
         # As on a terminal: the caller sees each line at once, and still has it after a timeout.
         sys.stdout.reconfigure(line_buffering=True)
     if b"PYTHONWARNINGS" in settings:

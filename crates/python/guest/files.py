@@ -23,11 +23,17 @@ def install():
     os.stat_result.st_uid = os.stat_result.st_gid = property(lambda self: field(self, stat.ST_DEV) >> 48)
     os.stat_result.st_dev = property(lambda self: field(self, stat.ST_DEV) & 0xFFFFFFFF)
     os.stat_result.__getitem__ = lambda self, index: self.st_mode if index == stat.ST_MODE else field(self, index)
+    os.stat_result.__repr__ = describe_status
     os.getuid = os.geteuid = os.getgid = os.getegid = lambda: USER_ID
     for name in ("stat", "lstat", "listdir", "scandir", "mkdir", "open", "rmdir", "unlink", "remove", "utime"):
         refuse_empty_path(name)
     os.supports_fd |= {chmod}
     rmtree.avoids_symlink_attacks = plain_rmtree.avoids_symlink_attacks
+
+
+def describe_status(status):
+    names = "mode ino dev nlink uid gid size atime mtime ctime".split()
+    return f"os.stat_result({', '.join(f'st_{name}={int(getattr(status, f'st_{name}'))}' for name in names)})"
 
 
 def refuse_empty_path(name):

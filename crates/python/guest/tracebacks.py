@@ -32,7 +32,7 @@ def status_of_exit(request):
     print(request.code, file=sys.stderr)
     # This is how `-m` fails.
     _, found, name = str(request.code).partition(f"{sys.executable}: No module named ")
-    if found and name.isidentifier():
+    if found and name.replace(".", "").isidentifier():
         print(MISSING.format(name), file=sys.stderr)
     return 1
 

@@ -1,16 +1,20 @@
 //! The programs that a script starts. Each is a task of the call, under the same guard and limits.
 
 use std::collections::HashMap;
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use tenantbox_command::budget::Task;
-use tenantbox_command::{Budget, DEFAULT_PATH, Errno, Process, Result, Status, Stop};
+use tenantbox_command::{Budget, DEFAULT_PATH, Errno, Pid, Process, Result, Status, Stop};
 
 /// The highest number that `PidTable` takes.
 const LAST_SIGNAL: u8 = 63;
 
-#[derive(Default)]
-pub struct Children(HashMap<u32, Child>);
+pub struct Children {
+    /// The interpreter's own id.
+    pub parent: Rc<Pid>,
+    running: HashMap<u32, Child>,
+}
 
 struct Child {
     task: Task<std::result::Result<Status, Stop>>,
@@ -18,6 +22,10 @@ struct Child {
 }
 
 impl Children {
+    pub fn of(process: &Process) -> Self {
+        Self { parent: process.system.pids.adopt(process.budget()), running: HashMap::new() }
+    }
+
     /// Fails as `execvp` would, before there is a child.
     pub fn spawn(&mut self, process: Process, program: &[u8], argv: Vec<Vec<u8>>) -> Result<u32> {
         let (system, budget) = (process.system.clone(), process.budget().clone());
@@ -33,18 +41,18 @@ impl Children {
         let task = budget.spawn(run).map_err(|_| Errno::TryAgain)?;
         pid.own(task.id());
         pid.vacate();
-        self.0.insert(pid.number, Child { task, budget });
+        self.running.insert(pid.number, Child { task, budget });
         Ok(pid.number)
     }
 
     /// The status as `waitpid` encodes it, or `None` if the child is still running.
     pub fn wait(&mut self, number: u32, timeout: Option<Duration>) -> Result<Option<u16>> {
-        let child = self.0.get(&number).ok_or(Errno::NotFound)?;
+        let child = self.running.get(&number).ok_or(Errno::NotFound)?;
         child.budget.yield_now()?;
         if !child.task.wait(timeout.map(|timeout| Instant::now() + timeout))? {
             return Ok(None);
         }
-        match self.0.remove(&number).ok_or(Errno::NotFound)?.task.join()? {
+        match self.running.remove(&number).ok_or(Errno::NotFound)?.task.join()? {
             Ok(status) => Ok(Some(u16::from(status) << 8)),
             Err(Stop::Killed(signal)) => Ok(Some(signal.into())),
             Err(stop) => Err(stop.into()),

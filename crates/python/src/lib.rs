@@ -40,7 +40,7 @@ impl Python {
     pub fn run(&self, context: &mut Context, client: &Client) -> Result<Status> {
         let mut wasi = Wasi::new(context);
         wasi.set_library(LIBRARY_PATH, self.library.clone());
-        let mut services = Services { client, children: Children::default(), unread_reply: Vec::new() };
+        let mut services = Services { client, children: Children::of(context.process), unread_reply: Vec::new() };
         Ok(Instance::new(&self.guest, wasi)?.call(&mut services, "bashkit_run", &[])? as Status)
     }
 }

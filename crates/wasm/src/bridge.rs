@@ -9,12 +9,12 @@ use std::pin::Pin;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::{Context, Poll, Waker};
 
+use async_trait::async_trait;
 use wasmtime::{
-    AsContextMut, Extern, FuncType, ImportType, Linker, ModuleExport, ResourceLimiter, Result, Store, StoreContextMut,
-    UpdateDeadline, Val, ValType, bail,
+    AsContextMut, Extern, FuncType, ImportType, Linker, ModuleExport, ResourceLimiterAsync, Result, Store,
+    StoreContextMut, UpdateDeadline, Val, ValType, bail,
 };
 
-use crate::footprint::{Footprint, NoRoom};
 use crate::{Guest, Memory};
 
 /// WASI's `path_open` takes nine.
@@ -26,13 +26,15 @@ pub(crate) type Arguments = [u64; MOST_ARGUMENTS];
 
 pub(crate) enum Order {
     Call(Arc<Export>, Arguments),
-    /// Ends the import that the guest called last.
+    /// Ends the import that the guest called last, or lets its memory grow.
     Return(u64),
 }
 
 pub(crate) enum Event {
     /// The guest called the import with this index.
     Import(usize, Arguments),
+    /// The guest's memory is about to grow by this many bytes.
+    Growing(usize),
     /// The last order to call has been carried out, or the instance has been made.
     Returned(Result<u64>),
 }
@@ -50,17 +52,15 @@ impl Export {
 }
 
 /// What both ends can reach. They are on one thread, but wasmtime asks for `Send`.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct Shared(Arc<Mutex<Slots>>);
 
+#[derive(Default)]
 struct Slots {
     order: Option<Order>,
     event: Option<Event>,
     /// The address and the length of the guest's memory, as of the last event.
     memory: Option<(usize, usize)>,
-    /// By how much the guest may grow before it is next suspended.
-    allowance: usize,
-    footprint: Footprint,
 }
 
 impl Shared {
@@ -76,13 +76,12 @@ pub(crate) struct Bridge {
 }
 
 impl Bridge {
-    /// The first [`resume`](Self::resume) makes the instance. `footprint` already counts its initial memory.
-    pub(crate) fn new(guest: &Guest, footprint: Footprint) -> Self {
-        let slots = Slots { order: None, event: None, memory: None, allowance: 0, footprint };
-        let shared = Shared(Arc::new(Mutex::new(slots)));
+    /// The first [`resume`](Self::resume) makes the instance.
+    pub(crate) fn new(guest: &Guest) -> Self {
+        let shared = Shared::default();
         let (linked, memory) = (guest.linked.clone(), guest.memory);
         let mut store = Store::new(linked.module().engine(), Side { shared: shared.clone(), made: None });
-        store.limiter(|side| side);
+        store.limiter_async(|side| side);
         store.set_epoch_deadline(1);
         store.epoch_deadline_callback(|_| Ok(UpdateDeadline::Yield(1)));
         let run = async move {
@@ -95,9 +94,9 @@ impl Bridge {
     }
 
     /// Runs the guest until its next event, or until the clock ticks, which gives `None`.
-    pub(crate) fn resume(&mut self, order: Option<Order>, allowance: usize) -> Option<Event> {
+    pub(crate) fn resume(&mut self, order: Option<Order>) -> Option<Event> {
         let mut slots = self.shared.lock();
-        (slots.order, slots.allowance, slots.memory) = (order, allowance, None);
+        (slots.order, slots.memory) = (order, None);
         drop(slots);
         match self.guest.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
             Poll::Pending => self.shared.lock().event.take(),
@@ -106,11 +105,6 @@ impl Bridge {
                 Some(Event::Returned(outcome))
             }
         }
-    }
-
-    /// Counts memory that wasmtime is about to map for this guest.
-    pub(crate) fn grow(&mut self, mapped: usize, charged: usize) -> Result<(), NoRoom> {
-        self.shared.lock().footprint.grow(mapped, charged)
     }
 
     /// Empty unless the guest is waiting for an order.
@@ -156,7 +150,7 @@ async fn obey(mut store: StoreContextMut<'_, Side>, mut event: Event) -> Result<
     let Some((instance, memory)) = store.data().made else { bail!("the guest called the host before it was made") };
     loop {
         let place = (memory.data_ptr(&store).expose_provenance(), memory.data_size(&store));
-        match exchange(&store.data().shared.clone(), event, place).await {
+        match exchange(&store.data().shared.clone(), event, Some(place)).await {
             Order::Return(bits) => return Ok(bits),
             Order::Call(export, arguments) => {
                 event = Event::Returned(call(&mut store, instance, &export, arguments).await);
@@ -165,9 +159,9 @@ async fn obey(mut store: StoreContextMut<'_, Side>, mut event: Event) -> Result<
     }
 }
 
-fn exchange(shared: &Shared, event: Event, memory: (usize, usize)) -> impl Future<Output = Order> {
+fn exchange(shared: &Shared, event: Event, memory: Option<(usize, usize)>) -> impl Future<Output = Order> {
     let mut slots = shared.lock();
-    (slots.event, slots.memory) = (Some(event), Some(memory));
+    (slots.event, slots.memory) = (Some(event), memory);
     poll_fn(|_| shared.lock().order.take().map_or(Poll::Pending, Poll::Ready))
 }
 
@@ -205,21 +199,17 @@ fn from_bits(bits: u64, kind: &ValType) -> Val {
     }
 }
 
-impl ResourceLimiter for Side {
-    fn memory_growing(&mut self, current: usize, desired: usize, _maximum: Option<usize>) -> Result<bool> {
+#[async_trait]
+impl ResourceLimiterAsync for Side {
+    /// The initial memory was counted before the instance was made. The task refuses by not resuming the guest.
+    async fn memory_growing(&mut self, current: usize, desired: usize, _maximum: Option<usize>) -> Result<bool> {
         if self.made.is_some() {
-            let (mut slots, added) = (self.shared.lock(), desired.saturating_sub(current));
-            slots.allowance = slots.allowance.checked_sub(added).ok_or(NoRoom)?;
-            slots.footprint.grow(added, added)?;
+            exchange(&self.shared, Event::Growing(desired.saturating_sub(current)), None).await;
         }
         Ok(true)
     }
 
-    fn memory_grow_failed(&mut self, _cause: wasmtime::Error) -> Result<()> {
-        Err(NoRoom.into())
-    }
-
-    fn table_growing(&mut self, _current: usize, desired: usize, _maximum: Option<usize>) -> Result<bool> {
+    async fn table_growing(&mut self, _current: usize, desired: usize, _maximum: Option<usize>) -> Result<bool> {
         Ok(desired <= MOST_TABLE_ELEMENTS)
     }
 }

@@ -1,18 +1,19 @@
-use tenantbox_budget::{Budget, Stop};
+use tenantbox_budget::Budget;
 use tenantbox_command::{Error, Result};
 use wasmtime::Trap;
 
 use crate::bridge::{Arguments, Bridge, Event, Order};
 use crate::engine::{FIBER_BYTES, Ticking};
-use crate::footprint::{Footprint, NoRoom};
+use crate::footprint::Footprint;
 use crate::guest::Import;
 use crate::{Guest, Memory, Wasi, wasi};
 
 /// What `Error::Failed` says when a guest has used up its native stack.
 pub const STACK_OVERFLOW: &str = "stack overflow: the recursion is too deep";
 
-/// A guest bounds its recursion over all its fibers together, so only the first is charged in full.
-const NESTED_FIBER_CHARGE: usize = 1 << 20;
+/// A guest bounds its recursion over all its fibers together, so the few that are nested as a rule stay nearly empty.
+const CHEAP_FIBERS: usize = 6;
+const CHEAP_FIBER_BYTES: usize = 1 << 20;
 
 /// Serves what a guest imports from outside WASI.
 pub trait Host {
@@ -25,6 +26,7 @@ pub trait Host {
 pub struct Instance<'a> {
     guest: &'a Guest,
     bridge: Bridge,
+    footprint: Footprint,
     wasi: Wasi,
     budget: Budget,
     /// Calls in progress. Each has a fiber of its own.
@@ -37,9 +39,9 @@ impl<'a> Instance<'a> {
     /// Runs none of the guest's code: call its `_initialize`, if it has one.
     pub fn new(guest: &'a Guest, wasi: Wasi) -> Result<Self> {
         let budget = wasi.process().budget().clone();
-        let bridge = Bridge::new(guest, Footprint::admit(guest.initial_memory_bytes + FIBER_BYTES, &budget)?);
-        let mut instance =
-            Self { guest, bridge, wasi, budget, depth: 0, fibers_counted: 1, _ticking: Ticking::start() };
+        let footprint = Footprint::admit(guest.initial_memory_bytes + FIBER_BYTES, &budget)?;
+        let (bridge, _ticking) = (Bridge::new(guest), Ticking::start());
+        let mut instance = Self { guest, bridge, footprint, wasi, budget, depth: 0, fibers_counted: 1, _ticking };
         match instance.next_event(None)? {
             Event::Returned(Err(cause)) => Err(Error::failed(format_args!("cannot start: {cause:#}"))),
             _ => Ok(instance),
@@ -71,23 +73,22 @@ impl<'a> Instance<'a> {
 
     fn count_fiber(&mut self) -> Result<()> {
         if self.depth == self.fibers_counted {
-            self.budget.reserve(NESTED_FIBER_CHARGE)?;
-            self.bridge.grow(FIBER_BYTES, NESTED_FIBER_CHARGE).map_err(|NoRoom| self.budget.stop(Stop::OutOfMemory))?;
+            self.footprint.grow(if self.depth < CHEAP_FIBERS { CHEAP_FIBER_BYTES } else { FIBER_BYTES })?;
             self.fibers_counted += 1;
         }
         Ok(())
     }
 
-    /// Gives `order`, and serves the guest's imports until it has been carried out.
+    /// Gives `order`, and serves the guest until it has been carried out.
     fn serve(&mut self, host: &mut dyn Host, mut order: Order) -> Result<u64> {
         loop {
-            let (index, arguments) = match self.next_event(Some(order))? {
-                Event::Returned(result) => return result.map_err(|cause| self.explain(&cause)),
-                Event::Import(index, arguments) => (index, arguments),
-            };
-            order = Order::Return(match &self.guest.imports[index] {
-                Import::Wasi(function) => wasi::call(*function, &mut self.wasi, self.bridge.memory(), &arguments)?,
-                Import::Host(name) => host.import(self, name, &arguments)?,
+            order = Order::Return(match self.next_event(Some(order))? {
+                Event::Returned(result) => return result.map_err(|cause| explain(&cause)),
+                Event::Growing(bytes) => self.footprint.grow(bytes).map(|()| 0)?,
+                Event::Import(index, arguments) => match &self.guest.imports[index] {
+                    Import::Wasi(function) => wasi::call(*function, &mut self.wasi, self.bridge.memory(), &arguments)?,
+                    Import::Host(name) => host.import(self, name, &arguments)?,
+                },
             });
         }
     }
@@ -95,17 +96,16 @@ impl<'a> Instance<'a> {
     fn next_event(&mut self, mut order: Option<Order>) -> Result<Event> {
         loop {
             self.budget.poll()?;
-            if let Some(event) = self.bridge.resume(order.take(), self.budget.memory_left()) {
+            if let Some(event) = self.bridge.resume(order.take()) {
                 return Ok(event);
             }
         }
     }
+}
 
-    fn explain(&self, cause: &wasmtime::Error) -> Error {
-        match cause.downcast_ref::<Trap>() {
-            _ if cause.is::<NoRoom>() => self.budget.stop(Stop::OutOfMemory).into(),
-            Some(Trap::StackOverflow) => Error::failed(STACK_OVERFLOW),
-            _ => Error::failed(format_args!("the interpreter crashed: {cause:#}")),
-        }
+fn explain(cause: &wasmtime::Error) -> Error {
+    match cause.downcast_ref::<Trap>() {
+        Some(Trap::StackOverflow) => Error::failed(STACK_OVERFLOW),
+        _ => Error::failed(format_args!("the interpreter crashed: {cause:#}")),
     }
 }
