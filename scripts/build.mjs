@@ -32,8 +32,18 @@ function buildAddon() {
   );
 }
 
+/** Fills the cache of compiled guests, which the first home to use them would otherwise wait for. */
+function compileGuests() {
+  const options = { tenantId: "build", volumePath: ":memory:", sandbox: { javascript: true, python: true } };
+  run(process.execPath, [
+    "-e",
+    `require("./").createTenantHome(${JSON.stringify(options)}).then((home) => home.close())`,
+  ]);
+}
+
 installPackages();
 rmSync(join(ROOT, "dist"), { recursive: true, force: true });
 npm("run", "--silent", "build:js");
 run(process.execPath, ["scripts/build-guests.mjs"]);
 buildAddon();
+compileGuests();
