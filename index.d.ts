@@ -190,6 +190,8 @@ export interface Session extends FileMethods, WorkspaceMethods, AgentTurn, Async
   readonly id: string;
   /** Resolves whatever the script does. Timed out: exit 124. Blocked: 126. Aborted: 130. Over its memory: 137. */
   bash(command: string, options?: BashOptions): Promise<BashResult>;
+  /** Where the next call will start, once those already made have ended. */
+  cwd(): Promise<string>;
   /** For the AI SDK's `tools`. With `sandbox: false` it is empty. */
   readonly tools: Tools;
   /** Calls already made get a second to end, and are then aborted. */
@@ -204,11 +206,15 @@ export interface ExecOptions {
   stdin?: string | Uint8Array | undefined;
 }
 
-export interface BashOptions extends ExecOptions {
+export interface BashOptions extends Omit<ExecOptions, "stdin"> {
+  /** A stream is read while the script runs, and closed when it ends. If it fails, the call is aborted and rejects. */
+  stdin?: ExecOptions["stdin"] | AsyncIterable<string | Uint8Array>;
   timeoutMs?: number | undefined;
   signal?: AbortSignal | undefined;
   /** Gets the result's `stdout` and `stderr` as they come. */
   onOutput?: ((chunk: OutputChunk) => void) | undefined;
+  /** In place of `onOutput`, for output that may not be text. It is redacted and cut like the result's. */
+  onOutputBytes?: ((chunk: { stream: OutputChunk["stream"]; bytes: Buffer }) => void) | undefined;
 }
 
 export interface OutputChunk {

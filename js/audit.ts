@@ -11,9 +11,7 @@ export interface AuditEngine {
 type AuditHandle = Pick<HomeHandle, "listAudit" | "verifyAudit">;
 
 export async function openAudit(options: unknown): Promise<AuditReader> {
-  let handle: AuditHandle | undefined = await request<AuditHandle>((id) =>
-    (engine as typeof engine & AuditEngine).openAudit(id, options),
-  );
+  let handle: AuditHandle | undefined = await request<AuditHandle>((id) => engine.openAudit(id, options));
   const whileOpen = () => {
     if (!handle) throw new SandboxError("CLOSED", "This audit is closed. Call openAudit again.");
     return handle;

@@ -3,20 +3,23 @@ import { existsSync } from "node:fs";
 import { totalmem } from "node:os";
 import { join } from "node:path";
 import type { Attachment, FileMethods, Limits, ProcessUsage } from "../index.js";
+import type { AuditEngine } from "./audit.js";
 import { messageOf, SandboxError } from "./error.js";
 import type { HistoryHandle } from "./history.js";
 import type { TransferEngine, TransferHandle } from "./transfer.js";
 
-export type EventKind = "resolve" | "reject" | "output" | "startCommand" | "stopCommand" | "progress" | "audit";
+export type EventKind =
+  "resolve" | "reject" | "output" | "input" | "startCommand" | "stopCommand" | "progress" | "audit";
 export type Dispatch = (request: number, kind: EventKind, payload: never) => void;
 export type FileMethod = keyof FileMethods | "editFile" | "upload" | "download";
 
-export interface Engine extends TransferEngine {
+export interface Engine extends AuditEngine, TransferEngine {
   commandNames(): string[];
   openHome(request: number, options: unknown): void;
   setMemoryLimit(bytes: number): void;
   processUsage(): ProcessUsage;
   abort(request: number): void;
+  feedStdin(request: number, piece: string | Uint8Array): void;
   commandStdin(request: number, command: number, toEnd: boolean): void;
   commandFiles(request: number, command: number, method: FileMethod, path: unknown, second: unknown): void;
   commandExec(request: number, command: number, script: unknown, options: unknown): void;
@@ -43,7 +46,8 @@ export interface HomeHandle extends HistoryHandle, TransferHandle {
 export interface SessionHandle {
   /** Settles once the audit has the record, so run the tool after it. */
   recordTool(request: number, name: string, inputJson: string): void;
-  bash(request: number, command: unknown, options: unknown, isAborted: boolean): void;
+  bash(request: number, command: unknown, options: unknown, isAborted: boolean, streamsInput: boolean): void;
+  cwd(request: number): void;
   files(request: number, method: FileMethod, path: unknown, second: unknown): void;
   close(request: number): void;
 }
@@ -55,6 +59,12 @@ export interface Description {
   guestCommands: string[];
   guestNotes: string[];
   limits: Record<keyof Limits, number>;
+}
+
+/** Text for `onOutput`, and bytes for `onOutputBytes`. */
+export interface Chunk {
+  stream: "stdout" | "stderr";
+  content: string | Buffer;
 }
 
 export interface Invocation {

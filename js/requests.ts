@@ -1,12 +1,13 @@
 // Turns the addon's numbered events into promises and callbacks.
 import { setInterval } from "node:timers";
-import type { AuditRecord, FileMethods, OutputChunk, SandboxErrorCode } from "../index.js";
+import type { AuditRecord, FileMethods, SandboxErrorCode } from "../index.js";
 import { SandboxError } from "./error.js";
-import { type EventKind, type FileMethod, type Invocation, loadEngine } from "./native.js";
+import { type Chunk, type EventKind, type FileMethod, type Invocation, loadEngine } from "./native.js";
 
 /** Hears from running work. Its methods must not throw. */
 export interface Listener {
-  output?(chunks: OutputChunk[]): void;
+  output?(chunks: Chunk[]): void;
+  input?(request: number): void;
   startCommand?(started: [command: number, invocation: Invocation]): void;
   stopCommand?(command: number): void;
   progress?(progress: never): void;

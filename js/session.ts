@@ -5,7 +5,6 @@ import type {
   BashOptions,
   BashResult,
   CustomCommand,
-  OutputChunk,
   Session,
   SessionOptions,
   Tools,
@@ -13,8 +12,9 @@ import type {
 import { SessionAgent } from "./agent/session-agent.js";
 import { CommandRun } from "./commands.js";
 import { invalid } from "./error.js";
-import type { Description, Invocation, SessionHandle } from "./native.js";
+import type { Chunk, Description, Invocation, SessionHandle } from "./native.js";
 import { engine, fileMethods, type Listener, request } from "./requests.js";
+import { isStream, StreamedInput } from "./stdin.js";
 import { settings } from "./tools.js";
 import { workspaceMethods } from "./workspace/methods.js";
 
@@ -37,14 +37,24 @@ export function createSession(handle: SessionHandle, id: string, setting: Settin
     agent.close();
     return release();
   };
+  const runScript = (command: string, options: BashOptions | undefined, input?: StreamedInput) => {
+    const isHeard =
+      setting.commands.size > 0 || setting.approval || input || options?.onOutput || options?.onOutputBytes;
+    const listener = isHeard ? new ScriptListener(setting, id, outputListener(options), input) : undefined;
+    const start = (number: number, isAborted = false) => handle.bash(number, command, options, isAborted, !!input);
+    return options?.signal ? runAbortable(start, options.signal, listener) : request<BashResult>(start, listener);
+  };
+  const runWithStream = async (stream: AsyncIterable<unknown>, command: string, options: BashOptions) => {
+    const input = new StreamedInput(stream);
+    return input.during(runScript(command, { ...options, stdin: undefined }, input));
+  };
   const session: Session = {
     id,
     bash(command, options) {
-      const isHeard = setting.commands.size > 0 || setting.approval || options?.onOutput;
-      const listener = isHeard ? new ScriptListener(setting, id, options?.onOutput) : undefined;
-      if (options?.signal) return runAbortable(handle, command, options, options.signal, listener);
-      return request((number) => handle.bash(number, command, options, false), listener);
+      if (isStream(options?.stdin)) return runWithStream(options.stdin, command, options);
+      return runScript(command, options);
     },
+    cwd: () => request((number) => handle.cwd(number)),
     ...fileMethods((...args) => handle.files(...args)),
     ...workspaceMethods(handle, setting),
     get tools() {
@@ -70,9 +80,7 @@ export function createSession(handle: SessionHandle, id: string, setting: Settin
 }
 
 async function runAbortable(
-  handle: SessionHandle,
-  command: string,
-  options: BashOptions,
+  start: (request: number, isAborted: boolean) => void,
   signal: AbortSignal,
   listener: Listener | undefined,
 ): Promise<BashResult> {
@@ -80,13 +88,19 @@ async function runAbortable(
   let abort = () => {};
   try {
     return await request((number) => {
-      handle.bash(number, command, options, signal.aborted);
+      start(number, signal.aborted);
       abort = () => engine.abort(number);
       signal.addEventListener("abort", abort);
     }, listener);
   } finally {
     signal.removeEventListener("abort", abort);
   }
+}
+
+function outputListener(options: BashOptions | undefined): ((chunk: Chunk) => void) | undefined {
+  const { onOutput, onOutputBytes } = options ?? {};
+  if (onOutputBytes) return ({ stream, content }) => onOutputBytes({ stream, bytes: content as Buffer });
+  return onOutput && (({ stream, content }) => onOutput({ stream, text: content as string }));
 }
 
 /** Calls the host's callbacks in the async context of the call, so that they see its AsyncLocalStorage. */
@@ -97,10 +111,15 @@ class ScriptListener implements Listener {
   constructor(
     private readonly setting: Setting,
     private readonly sessionId: string,
-    private onOutput: BashOptions["onOutput"],
+    private onOutput: ((chunk: Chunk) => void) | undefined,
+    private readonly stdin: StreamedInput | undefined,
   ) {}
 
-  output(chunks: OutputChunk[]): void {
+  input(request: number): void {
+    this.#context.runInAsyncScope(() => this.stdin?.feed(request));
+  }
+
+  output(chunks: Chunk[]): void {
     try {
       for (const chunk of chunks) if (this.onOutput) this.#context.runInAsyncScope(this.onOutput, undefined, chunk);
     } catch (thrown) {

@@ -114,6 +114,14 @@ impl Engine {
     }
 
     #[napi(catch_unwind)]
+    pub fn feed_stdin(&self, request: u32, piece: Unknown) {
+        match argument("stdin", piece).bytes() {
+            Ok(piece) => self.port.feed_stdin(request, piece),
+            Err(_) => self.port.abort(request),
+        }
+    }
+
+    #[napi(catch_unwind)]
     pub fn command_stdin(&self, request: u32, command: u32, to_end: bool) {
         self.port.send_to_command(command, Request::Stdin { to_end, reply: self.port.reply(request) });
     }
@@ -222,8 +230,8 @@ pub struct SessionHandle {
 #[napi]
 impl SessionHandle {
     #[napi(catch_unwind)]
-    pub fn bash(&self, request: u32, command: Unknown, options: Unknown, is_aborted: bool) {
-        let options = BashOptions::read(argument("command", command), read_options(options));
+    pub fn bash(&self, request: u32, command: Unknown, options: Unknown, is_aborted: bool, streams_input: bool) {
+        let options = BashOptions::read(argument("command", command), read_options(options), streams_input);
         start(&self.port, request, options, |options, reply| {
             let interrupt = Interrupt::default();
             if is_aborted {
@@ -238,6 +246,11 @@ impl SessionHandle {
     pub fn files(&self, request: u32, method: String, path: Unknown, second: Unknown) {
         let access = read_file_request(&method, path, second);
         start(&self.port, request, access, |access, reply| self.session.access_files(access, reply));
+    }
+
+    #[napi(catch_unwind)]
+    pub fn cwd(&self, request: u32) {
+        self.session.cwd(self.port.reply(request));
     }
 
     #[napi(catch_unwind)]

@@ -15,7 +15,8 @@ use tenantbox_budget::{Interrupt, Sender};
 
 use crate::audit;
 use crate::error::{Code, Error, Reply, Result};
-use crate::session::{Channel, Host, Invocation, Request};
+use crate::file_methods::Content;
+use crate::session::{Channel, Form, Host, Invocation, Request};
 use crate::sync::lock;
 
 /// The request's number, the kind of event, and what it carries.
@@ -49,6 +50,8 @@ impl ToNapiValue for Payload {
 pub struct Port {
     dispatch: Dispatch,
     scripts: Mutex<HashMap<u32, Interrupt>>,
+    /// The scripts that wait for a piece of their stdin.
+    inputs: Mutex<HashMap<u32, Sender<Vec<u8>>>>,
     commands: Mutex<HashMap<u32, Sender<Request>>>,
     commands_started: AtomicU32,
 }
@@ -59,6 +62,7 @@ impl Port {
         let port = Arc::new(Self {
             dispatch: builder.build_callback(|context| Ok(context.value))?,
             scripts: Mutex::default(),
+            inputs: Mutex::default(),
             commands: Mutex::default(),
             commands_started: AtomicU32::new(0),
         });
@@ -104,6 +108,14 @@ impl Port {
         }
     }
 
+    /// If the script has ended, the piece is dropped.
+    pub fn feed_stdin(&self, request: u32, piece: Vec<u8>) {
+        let waiting = lock(&self.inputs).remove(&request);
+        if let Some(script) = waiting {
+            _ = script.send(piece);
+        }
+    }
+
     /// If the command has ended, the request is dropped, which rejects it.
     pub fn send_to_command(&self, number: u32, request: Request) {
         let sender = lock(&self.commands).get(&number).cloned();
@@ -144,29 +156,41 @@ impl Drop for Promise {
 #[derive(Serialize)]
 struct Chunk {
     stream: Channel,
-    text: String,
+    content: Content,
 }
 
 struct ScriptHost {
     port: Arc<Port>,
     request: u32,
     /// Output gathers here until the event loop takes it, so that a million small writes are not a million events.
-    unsent: Arc<Mutex<Vec<Chunk>>>,
+    unsent: Arc<Mutex<Vec<(Channel, Vec<u8>)>>>,
 }
 
 impl Host for ScriptHost {
-    fn output(&self, stream: Channel, text: &str) {
+    fn output(&self, stream: Channel, form: Form, output: &[u8]) {
         let mut unsent = lock(&self.unsent);
         let is_first = unsent.is_empty();
         match unsent.last_mut() {
-            Some(last) if last.stream == stream => last.text.push_str(text),
-            _ => unsent.push(Chunk { stream, text: text.into() }),
+            Some((last_stream, bytes)) if *last_stream == stream => bytes.extend_from_slice(output),
+            _ => unsent.push((stream, output.into())),
         }
         drop(unsent);
         if is_first {
             let unsent = self.unsent.clone();
-            self.port.post(self.request, "output", Payload::data(move || std::mem::take(&mut *lock(&unsent))));
+            let chunk = move |(stream, bytes)| Chunk { stream, content: Content::new(bytes, form == Form::Text) };
+            let take = move || std::mem::take(&mut *lock(&unsent));
+            self.port.post(
+                self.request,
+                "output",
+                Payload::data(move || Vec::from_iter(take().into_iter().map(chunk))),
+            );
         }
+    }
+
+    fn ask_for_input(&self, to: Sender<Vec<u8>>) {
+        let request = self.request;
+        lock(&self.port.inputs).insert(request, to);
+        self.port.post(request, "input", Payload::data(move || request));
     }
 
     fn start_command(&self, invocation: Invocation) -> u32 {
@@ -187,5 +211,6 @@ impl Host for ScriptHost {
 impl Drop for ScriptHost {
     fn drop(&mut self) {
         lock(&self.port.scripts).remove(&self.request);
+        lock(&self.port.inputs).remove(&self.request);
     }
 }

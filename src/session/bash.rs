@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
-use tenantbox_budget::{self as budget, Budget, Interrupt, Stop, Tenancy};
+use tenantbox_budget::{self as budget, Budget, Interrupt, Sender, Stop, Tenancy};
 use tenantbox_command::{Env, Process, Status, System};
 use tenantbox_fs::Files;
 use tenantbox_shell::State;
@@ -13,8 +13,9 @@ use tenantbox_shell::State;
 use super::approval::Approving;
 use super::call::{Call, Changes};
 use super::custom::{self, Invocation};
-use super::output::{Capture, Channel, Output};
+use super::output::{Capture, Channel, Form, Output};
 use super::state::SessionState;
+use super::stdin::Feeder;
 use crate::audit::{Change, Entry};
 use crate::diagnostics::describe_panic;
 use crate::error::{Error, Result};
@@ -24,7 +25,11 @@ use crate::{file_methods, memory};
 
 /// The side that made the call. Its methods are called on the call's thread, and must not wait.
 pub trait Host: Send + Sync {
-    fn output(&self, channel: Channel, text: &str);
+    /// All of one script's output has the same form.
+    fn output(&self, channel: Channel, form: Form, output: &[u8]);
+
+    /// Has the next piece of a streamed stdin sent, or an empty one at its end.
+    fn ask_for_input(&self, to: Sender<Vec<u8>>);
 
     /// Starts a custom command, and returns a number for it.
     fn start_command(&self, invocation: Invocation) -> u32;
@@ -65,17 +70,23 @@ impl Script {
 pub struct BashOptions {
     script: Script,
     timeout_ms: Option<u64>,
-    streams_output: bool,
+    streams_input: bool,
+    streamed_output: Option<Form>,
 }
 
 impl BashOptions {
-    pub fn read(command: Input, options: Input) -> Result<Self> {
-        let [cwd, env, stdin, timeout, _, on_output] =
-            options.fields(["cwd", "env", "stdin", "timeoutMs", "signal", "onOutput"])?;
+    pub fn read(command: Input, options: Input, streams_input: bool) -> Result<Self> {
+        let [cwd, env, stdin, timeout, _, on_text, on_bytes] =
+            options.fields(["cwd", "env", "stdin", "timeoutMs", "signal", "onOutput", "onOutputBytes"])?;
+        let streamed_output = match (on_text.is_callback()?, on_bytes.is_callback()?) {
+            (true, true) => return Err(Error::invalid("Give onOutput or onOutputBytes, not both.")),
+            (text, bytes) => text.then_some(Form::Text).or(bytes.then_some(Form::Bytes)),
+        };
         Ok(Self {
             script: Script::read(command, cwd, env, stdin)?,
             timeout_ms: timeout.optional(Input::positive)?,
-            streams_output: on_output.is_callback()?,
+            streams_input,
+            streamed_output,
         })
     }
 }
@@ -104,15 +115,16 @@ pub fn run(
     host: Arc<dyn Host>,
 ) -> Result<BashResult> {
     let started = Instant::now();
-    let BashOptions { mut script, timeout_ms, streams_output } = options;
+    let BashOptions { mut script, timeout_ms, streams_input, streamed_output } = options;
     let sandbox = &call.home.sandbox;
     let entry = call.entry("bash", &script.text);
     let limits = budget::Limits {
         timeout: Duration::from_millis(timeout_ms.unwrap_or(sandbox.limits.timeout_ms)),
         memory_bytes: usize::try_from(sandbox.limits.memory_bytes).unwrap_or(usize::MAX),
     };
-    let capture = Capture::new(sandbox.limits.output_bytes, &sandbox.redactor, streams_output.then_some(&host));
-    let descriptors = capture.descriptors(script.stdin.take());
+    let capture =
+        Capture::new(sandbox.limits.output_bytes, &sandbox.redactor, streamed_output.map(|form| (&host, form)));
+    let mut descriptors = capture.descriptors(script.stdin.take());
     let verdict = Verdict::default();
     let registry = custom::registry(call, &verdict, &host);
     let has_own_cwd = script.cwd.is_some();
@@ -126,6 +138,7 @@ pub fn run(
             // If it is gone, the shell starts in /workspace.
             _ = files.chdir(state.cwd());
             script.enter_cwd(&mut files, &mut state)?;
+            let _feeder = streams_input.then(|| Feeder::start(host.clone(), &mut descriptors, &budget)).transpose()?;
             let approving = Approving { guard: guard.clone(), call, host, budget: budget.clone() };
             let system = System::new(budget, registry, Rc::new(approving));
             Ok::<_, Error>(run_guarded(

@@ -7,6 +7,7 @@ mod custom;
 mod files;
 mod output;
 mod state;
+mod stdin;
 
 use std::sync::{Arc, LazyLock, Mutex};
 
@@ -16,7 +17,7 @@ pub use self::bash::{BashOptions, BashResult, Host, Script};
 pub use self::call::Call;
 pub use self::custom::{Answer, Invocation, Request};
 pub use self::files::{FileRequest, FileResponse};
-pub use self::output::Channel;
+pub use self::output::{Channel, Form};
 pub use self::state::SCHEMA;
 use self::state::{SessionState, Slot};
 use crate::diagnostics::contain;
@@ -70,6 +71,11 @@ impl Session {
             call.commit(|_| Ok(()))?;
             outcome
         });
+    }
+
+    /// Where the next call will start. It leaves no record.
+    pub fn cwd(&self, reply: Reply<String>) {
+        self.run(&Interrupt::default(), reply, |call, state| Ok(call.home.sandbox.redactor.text(state.shell().cwd())));
     }
 
     /// Stores that one of the host's own tools is about to run.

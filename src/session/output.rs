@@ -21,6 +21,13 @@ pub enum Channel {
     Stderr,
 }
 
+/// How a listener wants the output. Either is redacted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    Text,
+    Bytes,
+}
+
 #[derive(Clone, Serialize)]
 pub struct Output {
     pub stdout: String,
@@ -34,12 +41,12 @@ pub struct Capture {
 }
 
 impl Capture {
-    /// `listener` gets the same text as it comes.
-    pub fn new(most_bytes: u64, redactor: &Redactor, listener: Option<&Arc<dyn Host>>) -> Self {
+    /// `listener` gets the same output as it comes.
+    pub fn new(most_bytes: u64, redactor: &Redactor, listener: Option<(&Arc<dyn Host>, Form)>) -> Self {
         let collector = |channel| {
             Rc::new(Collector(RefCell::new(Collected {
                 channel,
-                listener: listener.cloned(),
+                listener: listener.map(|(host, form)| (host.clone(), form)),
                 redactor: redactor.stream(),
                 undecoded: Vec::new(),
                 text: String::new(),
@@ -64,7 +71,7 @@ impl Capture {
             let start = stderr.text.len();
             let line_break = if stderr.text.is_empty() || stderr.text.ends_with('\n') { "" } else { "\n" };
             stderr.text.extend([line_break, "tenantbox: ", &notice, "\n"]);
-            stderr.announce_from(start);
+            stderr.announce(&stderr.text[start..], &stderr.text.as_bytes()[start..]);
         }
         let truncated = stdout.is_truncated || stderr.is_truncated;
         Output { stdout: std::mem::take(&mut stdout.text), stderr: std::mem::take(&mut stderr.text), truncated }
@@ -89,7 +96,7 @@ impl Sink for Collector {
 
 struct Collected {
     channel: Channel,
-    listener: Option<Arc<dyn Host>>,
+    listener: Option<(Arc<dyn Host>, Form)>,
     redactor: StreamRedactor,
     /// Redacted bytes. Between writes, only the start of a character.
     undecoded: Vec<u8>,
@@ -112,17 +119,19 @@ impl Collected {
             Ok(text) => self.text.push_str(text),
             Err(_) => self.text.push_str(&String::from_utf8_lossy(&self.undecoded[..count])),
         }
-        self.undecoded.drain(..count);
         if self.text.len() > self.most_bytes {
             self.text.truncate(self.text.floor_char_boundary(self.most_bytes));
             self.is_truncated = true;
         }
-        self.announce_from(start);
+        // Decoding never shortens, so this drops bytes only where the text was cut.
+        let text = &self.text[start..];
+        self.announce(text, &self.undecoded[..count.min(text.len())]);
+        self.undecoded.drain(..count);
     }
 
-    fn announce_from(&self, start: usize) {
-        if let Some(listener) = self.listener.as_ref().filter(|_| self.text.len() > start) {
-            listener.output(self.channel, &self.text[start..]);
+    fn announce(&self, text: &str, bytes: &[u8]) {
+        if let Some((listener, form)) = self.listener.as_ref().filter(|_| !text.is_empty()) {
+            listener.output(self.channel, *form, if *form == Form::Text { text.as_bytes() } else { bytes });
         }
     }
 }
