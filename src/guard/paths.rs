@@ -4,6 +4,7 @@ use bstr::ByteSlice;
 use tenantbox_fs::{TreeChange, path};
 
 use super::{Blocked, Check};
+use crate::transfer::STAGING_PREFIX;
 
 const CREDENTIAL_NAMES: &[&str] = &[".git-credentials", ".my.cnf", ".netrc", ".npmrc", ".pgpass", ".pypirc", "_netrc"];
 const SSH_KEY_NAMES: &[&str] = &["id_dsa", "id_ecdsa", "id_ecdsa_sk", "id_ed25519", "id_ed25519_sk", "id_rsa"];
@@ -37,6 +38,8 @@ pub fn is_protected(path: &[u8]) -> bool {
         || is_among(name, CREDENTIAL_NAMES)
         || is_among(name, SSH_KEY_NAMES)
         || (path::dirname(path).ends_with(b"/.ssh") && is_private_key(name))
+        // What an import has gathered there may be bound for a protected path.
+        || path.starts_with(STAGING_PREFIX)
         || CREDENTIAL_ENDINGS.iter().any(|ending| path.ends_with_str(ending))
 }
 

@@ -1,0 +1,137 @@
+// Backups, what they share with exports, and the deletion of a tenant.
+import assert from "node:assert/strict";
+import { randomBytes } from "node:crypto";
+import { readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { deleteTenant } from "tenantbox";
+import { open, runNode, sandboxError, scratchFolder } from "../support.mjs";
+import { hostFile, inSandbox, namesIn } from "./support.mjs";
+
+const METHODS = ["backup", "exportTar"];
+
+async function openLarge(t) {
+  const dataDir = scratchFolder();
+  const opened = await open(t, { dataDir });
+  await opened.home.volume.writeFile("large", randomBytes(48 << 20));
+  return opened;
+}
+
+for (const place of ["on disk", "in memory"]) {
+  test(`the backup of a volume ${place} opens, with its snapshots and audit`, async (t) => {
+    const { home, session } = await open(t, place === "on disk" ? { dataDir: scratchFolder() } : {});
+    await inSandbox(session, "echo first > a");
+    const { id } = await home.snapshot("early");
+    await inSandbox(session, "echo second > a; export KEPT=yes");
+    const [folder, audit] = [scratchFolder(), await home.audit.verify()];
+    await home.backup(join(folder, "new/copy.db"));
+    assert.deepEqual(readdirSync(join(folder, "new")), ["copy.db"]);
+
+    const copy = await open(t, { volumePath: join(folder, "new/copy.db") });
+    assert.deepEqual(await copy.home.audit.verify(), audit);
+    assert.equal(await inSandbox(copy.session, "cat a; echo $KEPT"), "second\nyes\n");
+    await copy.home.restore(id);
+    assert.deepEqual([await copy.home.volume.readFile("a"), await home.volume.readFile("a")], ["first\n", "second\n"]);
+    assert.equal((await home.audit.list({ order: "newest" }))[0].kind, "backup");
+  });
+}
+
+for (const method of METHODS) {
+  test(`${method} takes one moment's state, while calls go on`, async (t) => {
+    const [{ home, session }, path] = [await openLarge(t), join(scratchFolder(), "copy")];
+    await inSandbox(session, "mkdir a; echo token > a/token");
+    const { promise: started, resolve: onProgress } = withResolvers();
+    let [isDone, calls] = [false, 0];
+    const copied = home[method](path, { onProgress }).finally(() => (isDone = true));
+    await started;
+    // The token is in the folder that is read first, and then in the one that is read last.
+    await inSandbox(session, "mv a z");
+    for (; !isDone; calls++) await inSandbox(session, "echo more >> z/token");
+    await copied;
+    assert.ok(calls > 0);
+
+    const copy = await open(t, method === "backup" ? { volumePath: path } : {});
+    if (method === "exportTar") await copy.home.importTar(path);
+    assert.deepEqual(await namesIn(copy.home), ["a", "a/token", "large"]);
+    assert.equal(await inSandbox(copy.session, "cksum large a/token"), await expectedSums(session));
+  });
+
+  test(`an aborted ${method} leaves the earlier file, and nothing beside it`, async (t) => {
+    const [{ home }, path, controller] = [await openLarge(t), hostFile("earlier"), new AbortController()];
+    const options = { signal: controller.signal, onProgress: () => controller.abort() };
+    await assert.rejects(home[method](path, options), { name: "AbortError" });
+    assert.deepEqual([readFileSync(path, "utf8"), readdirSync(join(path, ".."))], ["earlier", ["file"]]);
+    await home[method](path);
+    assert.ok(readFileSync(path).length > 48 << 20);
+  });
+
+  test(`${method} never replaces a volume, or a file that belongs to one`, async (t) => {
+    const dataDir = scratchFolder();
+    await (await open(t, { dataDir, tenantId: "closed" })).home.close();
+    await open(t, { volumePath: join(dataDir, "elsewhere.db") });
+    const { home, session } = await open(t, { dataDir, workspaceFiles: { a: "whole" } });
+    symlinkSync(join(dataDir, "tenants/test.db"), join(dataDir, "alias"));
+    writeFileSync(join(dataDir, "crashed.db-wal"), "frames");
+    const own = ["", "-wal", "-shm", "-lock"].map((ending) => `tenants/test.db${ending}`);
+    for (const name of [...own, "alias", "tenants/closed.db", "elsewhere.db", "crashed.db", "tenants", "folder/"]) {
+      await assert.rejects(home[method](`${dataDir}/${name}`), sandboxError("INVALID_ARGUMENT"), name);
+    }
+    assert.equal(await inSandbox(session, "cat a"), "whole");
+  });
+}
+
+async function expectedSums(session) {
+  return inSandbox(session, "cksum large; echo $(echo token | cksum) a/token");
+}
+
+function withResolvers() {
+  const made = {};
+  made.promise = new Promise((resolve) => Object.assign(made, { resolve }));
+  return made;
+}
+
+test("deleteTenant removes all of one tenant, and nothing of another", async (t) => {
+  const dataDir = scratchFolder();
+  await (await open(t, { dataDir, tenantId: "other" })).home.close();
+  const killed = await runNode(`
+    import { createTenantHome } from "tenantbox";
+    await createTenantHome({ tenantId: "Auth|7", dataDir: ${JSON.stringify(dataDir)}, workspaceFiles: { a: "" } });
+    process.kill(process.pid, "SIGKILL");
+  `);
+  assert.deepEqual([killed.signal, readdirSync(join(dataDir, "tenants")).length], ["SIGKILL", 5]);
+  assert.equal(await deleteTenant({ tenantId: "Auth|7", dataDir }), true);
+  assert.deepEqual(readdirSync(join(dataDir, "tenants")), ["other.db"]);
+  assert.deepEqual(await namesIn((await open(t, { dataDir, tenantId: "Auth|7" })).home), []);
+});
+
+test("deleteTenant says when there was nothing, and creates nothing", async () => {
+  const folder = scratchFolder();
+  assert.equal(await deleteTenant({ tenantId: "none", dataDir: join(folder, "data") }), false);
+  assert.deepEqual(readdirSync(folder), []);
+});
+
+test("deleteTenant refuses a tenant that is open, here or in another process", async (t) => {
+  const tenant = { tenantId: "test", dataDir: scratchFolder() };
+  const { home } = await open(t, { ...tenant, workspaceFiles: { a: "kept" } });
+  await assert.rejects(deleteTenant(tenant), sandboxError("VOLUME_LOCKED", /Close/));
+  const source = `import { deleteTenant } from "tenantbox"; await deleteTenant(${JSON.stringify(tenant)});`;
+  assert.match((await runNode(source)).stderr, /VOLUME_LOCKED/);
+  assert.equal(await home.volume.readFile("a"), "kept");
+  await home.close();
+  assert.equal(await deleteTenant(tenant), true);
+});
+
+test("deleteTenant leaves a file that is no volume, and checks its options", async () => {
+  const volumePath = hostFile("a letter");
+  await assert.rejects(deleteTenant({ tenantId: "test", volumePath }), sandboxError("VOLUME_CORRUPT"));
+  assert.equal(readFileSync(volumePath, "utf8"), "a letter");
+  const dataDir = scratchFolder();
+  for (const options of [
+    undefined,
+    { dataDir },
+    { tenantId: "\ud800", dataDir },
+    { tenantId: "a", dataDri: dataDir },
+  ]) {
+    await assert.rejects(deleteTenant(options), sandboxError("INVALID_ARGUMENT"));
+  }
+});
