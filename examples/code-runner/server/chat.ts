@@ -6,8 +6,6 @@ import { type Exchange, HttpError, messageOf, readJson } from "./http.js";
 import { streamJob } from "./jobs.js";
 import type { Tenant } from "./tenants.js";
 
-export const AGENT_SESSION = "agent";
-
 export const SOUL = `You help the user with the files in /workspace. Look before you answer, and check your work by
 running it. Keep your answers short. The user sees your tool calls, and can undo them.`;
 
@@ -43,12 +41,11 @@ function toEvent(part: TextStreamPart<ToolSet>, { hideKey }: Tenant): ChatEvent 
 }
 
 async function* takeTurn(tenant: Tenant, text: string, signal: AbortSignal): AsyncIterable<ChatEvent> {
-  const { home, conversation, hideKey } = tenant;
+  const { agent: session, conversation, hideKey } = tenant;
   yield { type: "user", text };
   const asked: ModelMessage[] = [...conversation.messages, { role: "user", content: text }];
   conversation.messages = asked;
 
-  await using session = await home.openSession(AGENT_SESSION);
   const turn = await session.stream(asked, {
     abortSignal: signal,
     // After each step, so that the model still knows what it did in a turn that was stopped.
@@ -63,8 +60,8 @@ async function* takeTurn(tenant: Tenant, text: string, signal: AbortSignal): Asy
   }
 }
 
-function requireIdle({ busySessions }: Tenant): void {
-  if (busySessions.has(AGENT_SESSION)) {
+function requireIdle({ busy, agent }: Tenant): void {
+  if (busy.has(agent)) {
     throw new HttpError(409, "BUSY", "The agent is working in another tab. Wait for it, or stop it there.");
   }
 }
@@ -72,14 +69,14 @@ function requireIdle({ busySessions }: Tenant): void {
 export async function sendMessage(tenant: Tenant, exchange: Exchange): Promise<void> {
   const { text } = await readJson(exchange, z.object({ text: z.string().trim().min(1) }));
   requireIdle(tenant);
-  tenant.busySessions.add(AGENT_SESSION);
+  tenant.busy.add(tenant.agent);
   await streamJob<ChatEvent>(tenant, exchange, async (send, signal) => {
     for await (const event of takeTurn(tenant, text, signal)) {
       tenant.conversation.events.push(event);
       send(event);
     }
   });
-  tenant.busySessions.delete(AGENT_SESSION);
+  tenant.busy.delete(tenant.agent);
 }
 
 export function readChat({ conversation }: Tenant): ChatEvent[] {

@@ -28,7 +28,7 @@ async function main(): Promise<void> {
   const port = await listen(server, config.port);
 
   for (const signal of ["SIGINT", "SIGTERM"]) {
-    process.once(signal, async () => {
+    process.on(signal, async () => {
       server.close();
       server.closeAllConnections();
       await tenants.close();

@@ -8,8 +8,6 @@ import { streamJob } from "./jobs.js";
 import { toCommand } from "./script.js";
 import type { Tenant } from "./tenants.js";
 
-/** A session runs one call at a time, so a second tab takes the next one, and does not wait. */
-const SESSIONS = ["editor", "editor-2", "editor-3", "editor-4"];
 const EXIT_ABORTED = 130;
 
 const ScriptBody = z.object({ language: z.enum(LANGUAGES), code: z.string() });
@@ -22,12 +20,12 @@ function endingOf({ blocked, timedOut, exitCode }: BashResult, signal: AbortSign
 
 export async function runScript(tenant: Tenant, exchange: Exchange): Promise<void> {
   const script = await readJson(exchange, ScriptBody);
-  const sessionId = SESSIONS.find((id) => !tenant.busySessions.has(id));
-  if (!sessionId) throw new HttpError(429, "BUSY", `This tenant has ${SESSIONS.length} runs going. Stop one first.`);
+  const { editors, busy } = tenant;
+  const session = editors.find((editor) => !busy.has(editor));
+  if (!session) throw new HttpError(429, "BUSY", `This tenant has ${editors.length} runs going. Stop one first.`);
 
-  tenant.busySessions.add(sessionId);
+  busy.add(session);
   await streamJob<RunEvent>(tenant, exchange, async (send, signal) => {
-    await using session = await tenant.home.openSession(sessionId);
     const result = await session.bash(toCommand(script), {
       cwd: WORKSPACE,
       signal,
@@ -37,5 +35,5 @@ export async function runScript(tenant: Tenant, exchange: Exchange): Promise<voi
     const ending = endingOf(result, signal);
     send({ type: "finished", result: { exitCode, durationMs, ending, truncated, changes: some(changes) } });
   });
-  tenant.busySessions.delete(sessionId);
+  busy.delete(session);
 }

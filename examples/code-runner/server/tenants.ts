@@ -9,15 +9,18 @@ import { HttpError } from "./http.js";
 import { SAMPLE_SECRET, sampleFiles } from "./samples.js";
 
 const FIRST_TENANTS = ["acme", "globex"];
+const EDITOR_SESSIONS = ["editor", "editor-2", "editor-3", "editor-4"];
 const MAX_DOWNLOAD_BYTES = 100 * 2 ** 20;
 
 export interface Tenant {
   home: TenantHome;
-  /** A session's calls run in order, so files have their own, and do not wait for a script. */
+  /** A session runs one call at a time. With several, neither a second tab nor the file tree waits for a script. */
+  editors: Session[];
   files: Session;
+  agent: Session;
+  busy: Set<Session>;
   /** What is running, by id. */
   jobs: Map<string, AbortController>;
-  busySessions: Set<string>;
   conversation: Conversation;
   /** Takes the model's key out of a text that did not come through the sandbox. */
   hideKey(text: string): string;
@@ -39,9 +42,16 @@ async function openTenant(tenantId: string, { dataDir, allowedHosts, model }: Co
       limits: { timeoutMs: RUN_TIMEOUT_MS, writeFileBytes: MAX_UPLOAD_BYTES, readFileBytes: MAX_DOWNLOAD_BYTES },
     },
   });
-  const files = await home.openSession("files");
-  const hideKey = (text: string) => (model?.apiKey ? text.replaceAll(model.apiKey, "***REDACTED***") : text);
-  return { home, files, jobs: new Map(), busySessions: new Set(), conversation: new Conversation(), hideKey };
+  return {
+    home,
+    editors: await Promise.all(EDITOR_SESSIONS.map((id) => home.openSession(id))),
+    files: await home.openSession("files"),
+    agent: await home.openSession("agent"),
+    busy: new Set(),
+    jobs: new Map(),
+    conversation: new Conversation(),
+    hideKey: (text) => (model?.apiKey ? text.replaceAll(model.apiKey, "***REDACTED***") : text),
+  };
 }
 
 export class Tenants {

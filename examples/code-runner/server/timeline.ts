@@ -1,8 +1,7 @@
 // The audit as a list of calls, each with its diff and its undo.
-import type { AuditRecord } from "tenantbox";
+import type { AuditRecord, Session } from "tenantbox";
 import { z } from "zod";
 import type { Call, Excerpt, TimelinePage } from "../shared/protocol.js";
-import { AGENT_SESSION } from "./chat.js";
 import { excerpt, some } from "./cut.js";
 import { type Exchange, readJson, readQuery } from "./http.js";
 import { fromCommand } from "./script.js";
@@ -23,14 +22,14 @@ function isBlockOf(block: AuditRecord | undefined, script: AuditRecord | undefin
   );
 }
 
-function toCall(record: AuditRecord, block: AuditRecord | undefined): Call {
+function toCall(record: AuditRecord, block: AuditRecord | undefined, agent: Session): Call {
   const { seq, createdAt, kind, exitCode, durationMs, hash } = record;
   const script = kind === "bash" ? fromCommand(record.subject) : undefined;
   return {
     seq,
     createdAt,
     kind,
-    byAgent: record.sessionId === AGENT_SESSION,
+    byAgent: record.sessionId === agent.id,
     language: script?.language,
     subject: excerpt(script?.code ?? record.subject, MAX_SUBJECT_CHARACTERS),
     exitCode,
@@ -43,7 +42,7 @@ function toCall(record: AuditRecord, block: AuditRecord | undefined): Call {
   };
 }
 
-export async function listCalls({ home }: Tenant, exchange: Exchange): Promise<TimelinePage> {
+export async function listCalls({ home, agent }: Tenant, exchange: Exchange): Promise<TimelinePage> {
   const { before } = readQuery(exchange, z.object({ before: Seq.optional() }));
   // Two more than a page: one may be the other half of its last call, and the next says whether there are more.
   const records = await home.audit.list({ before, order: "newest", limit: PAGE_RECORDS + 2 });
@@ -51,7 +50,7 @@ export async function listCalls({ home }: Tenant, exchange: Exchange): Promise<T
   let record = records.shift();
   for (let taken = 0; record && taken < PAGE_RECORDS; record = records.shift()) {
     const block = isBlockOf(records[0], record) ? records.shift() : undefined;
-    calls.push(toCall(record, block));
+    calls.push(toCall(record, block, agent));
     taken += block ? 2 : 1;
   }
   return { calls, next: record && record.seq + 1 };

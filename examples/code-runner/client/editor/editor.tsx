@@ -1,6 +1,6 @@
 // CodeMirror, bound to a draft.
 import { closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
-import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { defaultKeymap, history, historyKeymap, isolateHistory } from "@codemirror/commands";
 import { bracketMatching, indentOnInput, indentUnit, syntaxHighlighting } from "@codemirror/language";
 import { searchKeymap } from "@codemirror/search";
 import type { Extension } from "@codemirror/state";
@@ -19,6 +19,7 @@ import type { Language } from "../../shared/protocol.js";
 import { LANGUAGE_NAMES } from "../format.js";
 import { GRAMMARS, HIGHLIGHTER } from "./syntax.js";
 import { tabKey } from "./tab-key.js";
+import { typeOver } from "./type-over.js";
 
 const NONCE = document.querySelector<HTMLElement>("[nonce]")?.nonce ?? "";
 
@@ -37,6 +38,7 @@ function extensionsFor(language: Language): Extension {
     history(),
     placeholder(`Write some ${LANGUAGE_NAMES[language]}, or pick an example.`),
     tabKey(),
+    typeOver,
     keymap.of([...closeBracketsKeymap, ...defaultKeymap, ...searchKeymap, ...historyKeymap]),
     EditorView.lineWrapping,
     EditorView.cspNonce.of(NONCE),
@@ -56,7 +58,8 @@ export function Editor({ language, draft }: { language: Language; draft: Signal<
     // As an edit, so that Undo brings back the code that an example replaced.
     const unsubscribe = draft.subscribe((insert) => {
       const { doc } = view.state;
-      if (!doc.eq(view.state.toText(insert))) view.dispatch({ changes: { from: 0, to: doc.length, insert } });
+      if (doc.eq(view.state.toText(insert))) return;
+      view.dispatch({ changes: { from: 0, to: doc.length, insert }, annotations: isolateHistory.of("full") });
     });
     return () => {
       unsubscribe();

@@ -14,10 +14,10 @@ const bash: Examples = [
     code: String.raw`# Sum the orders by region, and save a report.
 mkdir -p reports
 
-awk -F, 'NR > 1 { total[$3] += $5 * $6 }
-  END { for (r in total) printf "%-6s %8.2f\n", r, total[r] }' data/orders.csv |
-  sort -k2 -rn |
-  tee reports/regions.txt
+awk -F, '
+  NR > 1 { total[$3] += $5 * $6 }
+  END { for (r in total) printf "%-6s %8.2f\n", r, total[r] }
+' data/orders.csv | sort -k2 -rn | tee reports/regions.txt
 
 echo "Saved $(wc -l < reports/regions.txt) regions."
 `,

@@ -5,6 +5,7 @@ import type { Entry } from "../../shared/protocol.js";
 import { formatBytes, parentOf, visible } from "../format.js";
 import type { Files, Folder } from "../state/files.js";
 import { report } from "../state/toasts.js";
+import { Button } from "../ui/button.js";
 import { Icon } from "../ui/icon.js";
 
 const ICONS = { directory: "folder", file: "file", symlink: "link", other: "file" } as const;
@@ -31,6 +32,18 @@ function detailOf({ type, size, content }: Row): string {
   if (content.failure) return "unreadable";
   if (content.total === 0) return "empty";
   return content.total > content.items.length ? `${content.items.length} of ${content.total.toLocaleString()}` : "";
+}
+
+/** For the mouse. The keyboard has Delete, and the viewer's buttons. */
+function RowActions({ files, row: { type, path } }: { files: Files; row: Row }) {
+  return (
+    <span class="row-actions">
+      {type === "file" && (
+        <Button look="quiet" icon="download" label="Download" onClick={() => files.download(path).catch(report)} />
+      )}
+      <Button look="quiet" icon="trash" label="Delete" onClick={() => files.delete(path).catch(report)} />
+    </span>
+  );
 }
 
 interface Props {
@@ -68,7 +81,7 @@ export function Tree({ files, root, dropFolder }: Props) {
       " ": () => open(row),
       Delete: () => event.repeat || remove(row, index),
     }[event.key];
-    if (!action) return;
+    if (!action || event.target !== event.currentTarget) return;
     event.preventDefault();
     action();
   }
@@ -83,20 +96,20 @@ export function Tree({ files, root, dropFolder }: Props) {
           style={{ "--level": row.level }}
           title={row.content?.failure ?? visible(row.name)}
           tabIndex={row === current ? 0 : -1}
-          aria-label={visible(row.name)}
           aria-level={row.level}
           aria-posinset={row.position}
           aria-setsize={row.siblings}
           aria-expanded={row.type === "directory" ? row.content !== undefined : undefined}
           data-folder={row.type === "directory" ? row.path : parentOf(row.path)}
           onFocus={() => (lastFocused.value = row.path)}
-          onClick={() => open(row)}
+          onClick={({ target }) => (target as Element).closest("button") || open(row)}
           onKeyDown={(event) => onKeyDown(event, row, index)}
         >
           <Icon name="chevron" />
           <Icon name={ICONS[row.type]} />
           <span class="name">{visible(row.name)}</span>
           <span class="detail">{detailOf(row)}</span>
+          <RowActions files={files} row={row} />
         </div>
       ))}
     </div>
