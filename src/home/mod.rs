@@ -14,7 +14,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 use tenantbox_budget::Interrupt;
-use tenantbox_fs::{Mounts, Programs};
+use tenantbox_fs::{Mounts, Programs, Volume};
 
 pub use self::location::Location;
 pub use self::options::HomeOptions;
@@ -79,7 +79,9 @@ impl Home {
         }
         let volume = lease.tenant.volume.clone();
         let home = Self {
-            idle: Idle::new(Duration::from_millis(options.sandbox.limits.idle_ms), move || volume.sleep()),
+            idle: Idle::new(Duration::from_millis(options.sandbox.limits.idle_ms), move || {
+                put_to_sleep(volume.clone())
+            }),
             location: options.location,
             lease,
             programs: programs::files(&options.sandbox),
@@ -170,10 +172,18 @@ impl Home {
         };
         let home = self.clone();
         self.lane.push(move || {
-            reply(contain(|| work(&home)));
+            reply(contain(|| home.tenant().wake().and_then(|()| work(&home))));
             drop(pass);
         });
     }
+}
+
+/// Later, since this may wait for the disk, and a new call waits on the event loop for whoever reports the idleness.
+fn put_to_sleep(volume: Volume) {
+    workers::in_background(move || {
+        volume.sleep();
+        crate::memory::return_to_system();
+    });
 }
 
 fn closed() -> Error {

@@ -4,6 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, Mutex};
 
+use rusqlite::Connection;
 use tenantbox_fs::{Volume, VolumeError};
 
 use super::Location;
@@ -23,9 +24,7 @@ pub struct Tenant {
 
 impl Tenant {
     fn new(id: &str, path: Option<PathBuf>, opened: std::result::Result<Volume, VolumeError>) -> Result<Self> {
-        let schema = format!("BEGIN; {}; {}; COMMIT", audit::SCHEMA, session::SCHEMA);
-        let prepared =
-            opened.and_then(|volume| volume.with_database(|database| database.execute_batch(&schema)).map(|()| volume));
+        let prepared = opened.and_then(|volume| volume.with_database(prepare_tables).map(|()| volume));
         let volume = prepared.map_err(|error| failure(path.as_deref(), error))?;
         Ok(Self { id: id.into(), volume, sessions: SharedByKey::default(), path })
     }
@@ -35,9 +34,20 @@ impl Tenant {
         self.path.as_deref()
     }
 
+    /// A volume wakes by itself, but a file operation that wakes it in vain can say only "Input/output error".
+    pub fn wake(&self) -> Result<()> {
+        self.volume.with_database(|_| Ok(())).map_err(|error| self.failed(error))
+    }
+
     pub fn failed(&self, error: VolumeError) -> Error {
         failure(self.path(), error)
     }
+}
+
+/// Creates the host's tables, and reads from them, so that damage there shows now and not at the first call.
+fn prepare_tables(database: &Connection) -> rusqlite::Result<()> {
+    database.execute_batch(&format!("BEGIN; {}; {}; COMMIT", audit::SCHEMA, session::SCHEMA))?;
+    database.query_row("SELECT max(seq), (SELECT 1 FROM session) FROM audit", [], |_| Ok(()))
 }
 
 fn failure(path: Option<&Path>, error: VolumeError) -> Error {

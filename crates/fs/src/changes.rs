@@ -34,6 +34,8 @@ pub(crate) struct Log {
     records: HashMap<Box<[u8]>, Record>,
     /// The changed files that have other names, under which another call may change them too.
     linked: HashSet<NodeId>,
+    /// For a file that the call has linked, the name that it had before. A change under the new one changes that too.
+    sources: HashMap<NodeId, Box<[u8]>>,
     /// A path whose changes cannot be told from another call's.
     shared: Option<Box<[u8]>>,
     /// The version that was stored at the latest change.
@@ -68,8 +70,8 @@ impl Call {
 pub(crate) struct Writers(Vec<Weak<Mutex<Log>>>);
 
 impl Writers {
-    /// `linked` is the file, if it has other names.
-    pub fn note(&mut self, call: &Call, path: &[u8], record: Record, linked: Option<NodeId>) {
+    /// `is_linked` says that the file `id` has other names.
+    pub fn note(&mut self, call: &Call, path: &[u8], record: Record, id: NodeId, is_linked: bool) {
         let mut own = call.log();
         if own.latest.replace(record.version).is_none() {
             self.0.retain(|log| log.strong_count() > 0);
@@ -77,7 +79,7 @@ impl Writers {
         }
         for other in self.0.iter().filter(|log| log.as_ptr() != Arc::as_ptr(&call.0)).filter_map(Weak::upgrade) {
             let mut other = lock(&other);
-            if other.records.contains_key(path) || linked.is_some_and(|id| other.linked.contains(&id)) {
+            if other.records.contains_key(path) || is_linked && other.linked.contains(&id) {
                 other.shared.get_or_insert_with(|| path.into());
                 // What this call found there is in no version, if the other's change has not been stored.
                 if other.latest == Some(record.version) {
@@ -86,7 +88,10 @@ impl Writers {
             }
         }
         own.note(path, record);
-        if !own.is_truncated && linked.is_some_and(|id| own.linked.insert(id)) {
+        if !own.sources.is_empty() {
+            own.follow_source(id, path, record);
+        }
+        if !own.is_truncated && is_linked && own.linked.insert(id) {
             own.spend(RECORD_FOOTPRINT);
         }
     }
@@ -126,6 +131,25 @@ impl Log {
             (ChangeKind::Deleted, ChangeKind::Created) => earlier.kind = ChangeKind::Modified,
             (_, ChangeKind::Deleted) => earlier.kind = ChangeKind::Deleted,
             _ => {}
+        }
+    }
+
+    pub fn note_source(&mut self, id: NodeId, path: &[u8]) {
+        if !self.is_truncated && !self.sources.contains_key(&id) {
+            self.spend(RECORD_FOOTPRINT + path.len());
+            self.sources.insert(id, path.into());
+        }
+    }
+
+    fn follow_source(&mut self, id: NodeId, path: &[u8], record: Record) {
+        let is_source_gone =
+            record.kind == ChangeKind::Deleted && self.sources.get(&id).is_some_and(|source| **source == *path);
+        if is_source_gone {
+            self.sources.remove(&id);
+        } else if record.kind == ChangeKind::Modified
+            && let Some(source) = self.sources.get(&id).cloned()
+        {
+            self.note(&source, record);
         }
     }
 

@@ -180,6 +180,10 @@ impl Content {
         }
     }
 
+    pub fn has_stored_extents(&self) -> bool {
+        self.has_stored_extents
+    }
+
     /// The first slot whose extent may need saving, and the pieces that belong in extents from there on.
     pub fn changed_extents(&self) -> Option<(u32, &[Piece])> {
         let first = self.changed_from?;

@@ -10,12 +10,13 @@ mod history;
 mod open;
 mod owner;
 mod past;
+mod read_ahead;
 mod rows;
 mod save;
 mod snapshots;
 mod space;
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::sync::Arc;
 
 use rusqlite::Connection;
@@ -28,6 +29,7 @@ use self::history::History;
 pub use self::open::open_reader;
 use self::owner::OwnerLock;
 pub(crate) use self::past::Past;
+use self::read_ahead::ReadAhead;
 pub(crate) use self::save::Batch;
 pub use self::snapshots::Snapshot;
 use crate::block::Block;
@@ -51,6 +53,7 @@ pub(crate) struct Store {
     /// Empty while the store sleeps.
     database: OnceCell<Database>,
     cache: ChunkCache,
+    read_ahead: RefCell<ReadAhead>,
     history: History,
     /// Only ever grows while the store is open, so that the cache cannot mistake one chunk for another.
     next_chunk: ChunkId,
@@ -90,7 +93,7 @@ impl Store {
     }
 
     pub fn node(&self, id: NodeId) -> Result<Option<Node>> {
-        Ok(rows::read_node(self.database()?, id)?)
+        Ok(self.read_ahead.borrow_mut().take(self.database()?, id)?)
     }
 
     pub fn entry(&self, parent: NodeId, name: &[u8]) -> Result<Option<Entry>> {
@@ -120,13 +123,20 @@ impl Store {
     /// Gives back memory, unused pages and every descriptor but the lock's. The next use wakes the store.
     pub fn sleep(&mut self) {
         self.cache.clear();
-        let Some(Database(connection)) = self.database.get() else { return };
-        _ = self.shrink();
+        self.read_ahead.take();
         if self.owner.is_some() {
-            self.database.take();
-        } else {
+            self.close_file();
+        } else if let Some(Database(connection)) = self.database.get() {
+            _ = self.shrink();
             connection.flush_prepared_statement_cache();
             _ = connection.execute_batch("PRAGMA shrink_memory");
+        }
+    }
+
+    pub fn close_file(&mut self) {
+        if self.owner.is_some() && self.database.get().is_some() {
+            _ = self.shrink();
+            self.database.take();
         }
     }
 }

@@ -9,6 +9,8 @@ mod rewind;
 mod save;
 
 use std::collections::BTreeMap;
+use std::collections::hash_map::Entry::{Occupied, Vacant};
+use std::collections::hash_map::VacantEntry;
 
 use foldhash::{HashMap, HashSet};
 
@@ -81,15 +83,11 @@ impl Tree {
         Ok(self.node_and_backing(id)?.0)
     }
 
+    #[inline]
     fn node_and_backing(&mut self, id: NodeId) -> Result<(&mut Node, &Backing)> {
-        use std::collections::hash_map::Entry::{Occupied, Vacant};
         let node = match self.nodes.entry(id) {
             Occupied(cached) => cached.into_mut(),
-            Vacant(missing) => {
-                let node = self.backing.node(id)?;
-                self.loaded_bytes += node.footprint();
-                missing.insert(node)
-            }
+            Vacant(missing) => load(missing, &self.backing, &mut self.loaded_bytes)?,
         };
         Ok((node, &self.backing))
     }
@@ -164,7 +162,14 @@ impl Tree {
             let own_links = u32::from(kind != ChangeKind::Deleted);
             let is_linked = !is_directory && self.nodes.get(&entry.id).is_some_and(|node| node.links > own_links);
             let record = Record { kind, is_directory, version: self.version_at_last_edit };
-            self.writers.note(call, path, record, is_linked.then_some(entry.id));
+            self.writers.note(call, path, record, entry.id, is_linked);
+        }
+    }
+
+    pub fn note_link(&mut self, call: &Call, entry: Entry, existing: &[u8], new: &[u8]) {
+        self.note(call, entry, new, ChangeKind::Created);
+        if matches!(self.backing, Backing::Store(_)) {
+            call.log().note_source(entry.id, existing);
         }
     }
 
@@ -192,7 +197,21 @@ impl Tree {
 
     /// Makes every later access fail.
     pub fn close(&mut self) {
-        self.sleep();
+        if let Ok(store) = self.backing.store_mut() {
+            store.close_file();
+        }
         *self = Self::new(Backing::Closed, self.totals);
     }
+}
+
+/// Apart, so that finding a node that is in memory stays small enough to inline.
+#[cold]
+fn load<'a>(
+    missing: VacantEntry<'a, NodeId, Node>,
+    backing: &Backing,
+    loaded_bytes: &mut usize,
+) -> Result<&'a mut Node> {
+    let node = backing.node(*missing.key())?;
+    *loaded_bytes += node.footprint();
+    Ok(missing.insert(node))
 }

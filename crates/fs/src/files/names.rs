@@ -62,7 +62,7 @@ impl Files {
             if [existing, &new].iter().any(|target| self.protection(target.path()) == Protection::Protected) {
                 view.node_to_change(place)?.is_protected = true;
             }
-            self.note(view, place, new.path(), ChangeKind::Created);
+            view.tree(place.mount).note_link(&self.access.call, place.entry(), existing.path(), new.path());
             Ok(())
         })
     }
@@ -113,6 +113,7 @@ impl Files {
     }
 
     fn remove(&self, view: &mut View, target: &Target, place: Place) -> Result<()> {
+        view.tree(place.mount).make_room_to_remove(place.id);
         view.tree(place.mount).remove(target.link(), place.entry())?;
         self.note(view, place, target.path(), ChangeKind::Deleted);
         Ok(())

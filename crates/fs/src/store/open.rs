@@ -1,5 +1,6 @@
 //! Opening a volume's database, and creating one.
 
+use std::cell::RefCell;
 use std::path::Path;
 
 use rusqlite::config::DbConfig;
@@ -20,6 +21,9 @@ const SETTINGS: &str = "
 /// On macOS, only `fullfsync` reaches the disk itself.
 const SYNCED_SETTINGS: &str = "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;";
 
+/// Finds damage to the top of each table that a first call would read.
+const FIRST_ROWS: &str = "SELECT (SELECT 1 FROM entry), (SELECT 1 FROM extent), (SELECT 1 FROM chunk_data)";
+
 pub(super) const EXISTING: OpenFlags = OpenFlags::SQLITE_OPEN_READ_WRITE;
 pub(super) const EXISTING_OR_NEW: OpenFlags = EXISTING.union(OpenFlags::SQLITE_OPEN_CREATE);
 
@@ -31,8 +35,9 @@ impl Store {
     pub(super) fn open_as(owner: OwnerLock) -> Result<Self> {
         let is_new = !file::check_header(&owner.volume)?;
         let database = connect(&owner.volume, EXISTING_OR_NEW)?;
-        // Closing a file that turns out to be damaged or too new must not write to it.
-        database.0.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+        // Closing a file that turns out to be damaged or too new must not write its log to it.
+        let has_log = file::length(&file::beside(&owner.volume, "-wal")) > 0;
+        database.0.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, has_log)?;
         if is_new {
             // One write of one page marks the file as ours. The rest goes through the log, so no kill can tear it.
             database.0.execute_batch("PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY")?;
@@ -47,11 +52,12 @@ impl Store {
             database.transaction(|| create_empty(&database))?;
         }
         let store = Self::on(database, Some(owner))?;
-        store.upgrade()?;
-        store.connection()?.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
-        if !is_new {
+        if format > 0 {
+            store.connection()?.query_row(FIRST_ROWS, (), |_| Ok(())).map_err(as_damage)?;
+            store.upgrade()?;
             _ = store.keep_reserve();
         }
+        store.connection()?.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
         Ok(store)
     }
 
@@ -68,7 +74,15 @@ impl Store {
         let last_chunk = "SELECT coalesce(max(id), 0) + 1 FROM chunk";
         let next_chunk = database.0.query_row(last_chunk, (), |row| row.get(0)).map_err(as_damage)?;
         rows::read_node(&database, ROOT).map_err(as_damage)?.ok_or(VolumeError::Corrupt("it has no root".into()))?;
-        Ok(Self { database: database.into(), cache: ChunkCache::new(), history, next_chunk, is_synced: false, owner })
+        Ok(Self {
+            database: database.into(),
+            cache: ChunkCache::new(),
+            read_ahead: RefCell::default(),
+            history,
+            next_chunk,
+            is_synced: false,
+            owner,
+        })
     }
 
     /// The earliest volumes have no place for a call's journal.

@@ -75,6 +75,16 @@ pub(super) fn read_node(database: &Database, id: NodeId) -> Result<Option<Node>>
     database.first(sql, [id], |row| node(row, || read_extents(database, id, 0)))
 }
 
+/// Those from `first` up to, but without, `end`.
+pub(super) fn read_nodes(database: &Database, first: NodeId, end: NodeId) -> Result<Vec<(NodeId, Node)>> {
+    let sql = "SELECT kind, mode, links, protected, size, parent, accessed, modified, changed, created, inline, id
+               FROM inode WHERE id >= ? AND id < ?";
+    database.all(sql, [first, end], |row| {
+        let id = row.get(11)?;
+        Ok((id, node(row, || read_extents(database, id, 0))?))
+    })
+}
+
 /// From a row that has the columns of `inode` after its key.
 pub(super) fn node(row: &Row, extents: impl FnOnce() -> Result<Vec<(u32, Chunk)>>) -> Result<Node> {
     let size = count(row, 4)?;

@@ -41,6 +41,7 @@ impl Store {
             };
             Ok((saved, history, writer.next_chunk, also(&database.0, history.version())?))
         })?;
+        self.read_ahead.take();
         (self.history, self.next_chunk) = (history, next_chunk);
         for (id, chunks) in saved {
             self.mark_saved(nodes, id, &chunks);
@@ -110,7 +111,10 @@ impl Writer<'_> {
 
     fn extents(&mut self, id: NodeId, content: &Content) -> Result<Vec<Chunk>> {
         let Some((first_slot, pieces)) = content.changed_extents() else { return Ok(Vec::new()) };
-        let mut stored: BTreeMap<_, _> = rows::read_extents(self.database, id, first_slot)?;
+        let mut stored = match content.has_stored_extents() {
+            true => rows::read_extents(self.database, id, first_slot)?,
+            false => BTreeMap::new(),
+        };
         let mut chunks = Vec::with_capacity(pieces.len());
         for piece in pieces {
             let chunk = match &piece.data {

@@ -3,8 +3,6 @@
 //! A write is stored long after it returns, so the disk is asked beforehand whether it will fit. Deleting needs room
 //! too, for its log and its record. So each volume holds a reserve, which it gives up when a commit finds no room.
 
-use std::time::{Duration, Instant};
-
 use super::disk::Space;
 use super::{Database, Result, Store, VolumeError, file};
 
@@ -15,9 +13,9 @@ const MARGIN_BYTES: u64 = 64 << 10;
 const PLENTY_BYTES: u64 = 256 << 20;
 const LEAST_RESERVE_BYTES: u64 = 256 << 10;
 const MOST_RESERVE_BYTES: u64 = 16 << 20;
-/// Fewer unused pages are not worth moving others for.
 const LEAST_PAGES_TO_SHRINK: i64 = 64;
-const LONGEST_SHRINKING: Duration = Duration::from_secs(1);
+const PAGES_IN_A_STEP: u64 = 32;
+const MOST_STEPS: u64 = 256;
 
 struct Sizes {
     /// Of the database, with what is still in its log.
@@ -45,14 +43,16 @@ impl Store {
         self.empty_log();
         self.release_reserve();
         let room = self.room()?;
-        let history_bytes = self.history.bytes().unsigned_abs();
-        if room >= wanted || history_bytes == 0 || room.saturating_add(history_bytes) < wanted {
+        if room >= wanted {
             return Ok(room);
         }
-        tracing::warn!("the disk is full, so earlier calls can no longer be undone");
         self.release_reserve();
-        self.forget_history()?;
-        _ = self.shrink();
+        let history_bytes = self.history.bytes().unsigned_abs();
+        if history_bytes > 0 && room.saturating_add(history_bytes) >= wanted {
+            tracing::warn!("the disk is full, so earlier calls can no longer be undone");
+            self.forget_history()?;
+        }
+        _ = self.shrink_in_steps();
         self.empty_log();
         self.room()
     }
@@ -102,17 +102,23 @@ impl Store {
         Ok(Sizes { database, owed: database.saturating_sub(stored) })
     }
 
-    /// Gives unused pages back to the disk, in small steps, so that it needs little room and can stop early.
+    /// Gives unused pages back to the disk, if they are enough to be worth moving others for.
     pub(super) fn shrink(&self) -> Result<()> {
-        let (database, started) = (self.database()?, Instant::now());
-        let mut unused_before = i64::MAX;
-        loop {
-            let unused = database.pragma("freelist_count")?;
-            if !(LEAST_PAGES_TO_SHRINK..unused_before).contains(&unused) || started.elapsed() > LONGEST_SHRINKING {
-                return Ok(());
-            }
-            self.write(|database| database.all::<(), ()>("PRAGMA incremental_vacuum(128)", (), |_| Ok(())))?;
-            unused_before = unused;
+        let database = self.database()?;
+        let unused = database.pragma("freelist_count")?;
+        if unused < LEAST_PAGES_TO_SHRINK || unused < database.pragma("page_count")? / 8 {
+            return Ok(());
         }
+        // The commit that sets `FULL` gives back all pages in one pass. `incremental_vacuum` searches for each.
+        let shrunk = database.0.execute_batch("PRAGMA auto_vacuum = FULL");
+        database.0.execute_batch("PRAGMA auto_vacuum = INCREMENTAL")?;
+        Ok(shrunk?)
+    }
+
+    /// Gives some unused pages back to the disk, in steps that need little room themselves.
+    fn shrink_in_steps(&self) -> Result<()> {
+        let steps = self.database()?.pragma("freelist_count")?.unsigned_abs().div_ceil(PAGES_IN_A_STEP);
+        let step = format!("PRAGMA incremental_vacuum({PAGES_IN_A_STEP})");
+        (0..steps.min(MOST_STEPS)).try_for_each(|_| self.write(|database| database.all(&step, (), |_| Ok(()))))
     }
 }

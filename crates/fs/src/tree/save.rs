@@ -14,6 +14,10 @@ type Result<T> = std::result::Result<T, VolumeError>;
 const MOST_UNSAVED_BYTES: usize = 8 << 20;
 /// After saving this much, the reserve on the disk is brought up to the volume's size.
 const BYTES_BETWEEN_RESERVATIONS: usize = 64 << 10;
+/// What removing a small file may write: its row as history, and the page that the row was in.
+const REMOVAL_BYTES: usize = 2 << 10;
+/// Well within the reserve.
+const LEAST_ROOM_TO_REMOVE: u64 = 32 << 10;
 
 impl Tree {
     /// Fails unless the quota allows `growth` more bytes, and memory and the disk have room for `written` more.
@@ -28,6 +32,18 @@ impl Tree {
             self.find_disk_room(written as u64)?;
         }
         Ok(())
+    }
+
+    /// Removing what is stored writes history. Where the disk is tight it goes in small commits, and is never refused.
+    pub fn make_room_to_remove(&mut self, id: NodeId) {
+        let is_stored = matches!(self.backing, Backing::Store(_)) && self.node(id).is_ok_and(|node| node.is_backed);
+        if is_stored {
+            if (self.unsaved_bytes + REMOVAL_BYTES) as u64 > self.disk_room {
+                _ = self.find_disk_room(LEAST_ROOM_TO_REMOVE);
+                self.disk_room = self.disk_room.max(LEAST_ROOM_TO_REMOVE);
+            }
+            self.unsaved_bytes += REMOVAL_BYTES;
+        }
     }
 
     #[cold]
