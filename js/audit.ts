@@ -10,7 +10,9 @@ export interface AuditEngine {
 
 type AuditHandle = Pick<HomeHandle, "listAudit" | "verifyAudit">;
 
-export async function openAudit(options: unknown): Promise<AuditReader> {
+export async function openAudit(
+  options: Pick<TenantHomeOptions, "tenantId" | "dataDir" | "volumePath">,
+): Promise<AuditReader> {
   let handle: AuditHandle | undefined = await request<AuditHandle>((id) => engine.openAudit(id, options));
   const whileOpen = () => {
     if (!handle) throw new SandboxError("CLOSED", "This audit is closed. Call openAudit again.");
