@@ -18,8 +18,11 @@ pub(crate) fn plain_number(text: &[u8]) -> Option<i64> {
     if !matches!(digits, [b'0'] | [b'1'..=b'9', ..]) || digits.len() > 18 {
         return None;
     }
-    let add_digit = |value: i64, byte: &u8| byte.is_ascii_digit().then(|| value * 10 + i64::from(byte - b'0'));
-    Some(sign * digits.iter().try_fold(0, add_digit)?)
+    let mut value = 0;
+    for byte in digits {
+        value = value * 10 + i64::from(Some(byte.wrapping_sub(b'0')).filter(|&digit| digit < 10)?);
+    }
+    Some(sign * value)
 }
 
 /// A decimal number as builtins take it: signed, with blanks around it allowed.

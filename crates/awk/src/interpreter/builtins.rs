@@ -77,7 +77,7 @@ impl Interpreter<'_, '_> {
         })
     }
 
-    fn length(&mut self, subject: &Expr) -> Run<usize> {
+    pub(super) fn length(&mut self, subject: &Expr) -> Run<usize> {
         let value = self.value_or_array(subject, |_| ())?;
         if let Some(array) = value.as_array() {
             return Ok(array.borrow().len());

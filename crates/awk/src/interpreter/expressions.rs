@@ -12,8 +12,8 @@ use super::settings::Settings;
 use crate::data::{Field, NumberFormat, Text, Value, parse_number};
 use crate::halt::{Run, fatal};
 use crate::regex::Regex;
-use crate::syntax::Predefined;
-use crate::syntax::tree::{Arithmetic, Comparison, Expr, Place};
+use crate::syntax::tree::{Arithmetic, Comparison, Expr, Place, Variable};
+use crate::syntax::{Builtin, Predefined};
 
 impl Interpreter<'_, '_> {
     /// Runs one level of the recursion. Any operator may take long on a long string, so each one polls.
@@ -78,6 +78,10 @@ impl Interpreter<'_, '_> {
     #[inline(always)]
     pub(super) fn perform(&mut self, expr: &Expr) -> Run<()> {
         match expr {
+            Expr::PostIncrement(Place::Variable(variable), amount) if let Some(number) = self.number_in(*variable) => {
+                *number += amount;
+                Ok(())
+            }
             Expr::Update(..) | Expr::PostIncrement(..) => self.compute_number(expr).map(drop),
             Expr::Assign(place, source) => self.perform_assignment(place, source),
             _ => self.value(expr).map(drop),
@@ -85,12 +89,15 @@ impl Interpreter<'_, '_> {
     }
 
     fn perform_assignment(&mut self, place: &Place, source: &Expr) -> Run<()> {
-        if let (Place::Variable(_), true) = (place, self.is_surely_number(source)) {
+        if let (Place::Variable(variable), true) = (place, self.is_surely_number(source)) {
             let number = self.number(source)?;
-            return self.modify(place, |value| {
-                value.set_number(number);
-                Ok(())
-            });
+            return match self.number_in(*variable) {
+                Some(old) => {
+                    *old = number;
+                    Ok(())
+                }
+                None => self.assign(place, Value::Number(number)),
+            };
         }
         if let Expr::Concatenate(parts) = source
             && let [first @ Expr::Read(Place::Variable(_) | Place::Element(_)), rest @ ..] = &parts[..]
@@ -113,6 +120,12 @@ impl Interpreter<'_, '_> {
         })
     }
 
+    #[inline(always)]
+    fn number_in(&mut self, variable: Variable) -> Option<&mut f64> {
+        let slot = self.slot(variable);
+        if let Value::Number(number) = &mut self.variables[slot] { Some(number) } else { None }
+    }
+
     /// A number that is at hand without any work.
     #[inline(always)]
     fn known_number(&self, expr: &Expr) -> Option<f64> {
@@ -128,21 +141,28 @@ impl Interpreter<'_, '_> {
 
     #[inline(always)]
     pub(super) fn number(&mut self, expr: &Expr) -> Run<f64> {
-        if let Some(number) = self.known_number(expr) { Ok(number) } else { self.nested_number(expr) }
+        match (self.known_number(expr), expr) {
+            (Some(number), _) => Ok(number),
+            (_, Expr::Arithmetic(operator, operands)) => self.arithmetic(*operator, operands),
+            _ => self.nested_number(expr),
+        }
+    }
+
+    /// It needs no poll: an operand that could take long has its own.
+    #[inline(never)]
+    fn arithmetic(&mut self, operator: Arithmetic, [left, right]: &[Expr; 2]) -> Run<f64> {
+        self.budget.nest(|| calculate(operator, self.number(left)?, self.number(right)?, false))
     }
 
     #[inline(never)]
     fn nested_number(&mut self, expr: &Expr) -> Run<f64> {
         self.descend(|this| match expr {
-            Expr::Arithmetic(operator, operands) => {
-                calculate(*operator, this.number(&operands[0])?, this.number(&operands[1])?, false)
-            }
             Expr::Call(slot, arguments) => this.call_for_number(*slot, arguments),
             _ => this.compute_number(expr),
         })
     }
 
-    /// Apart from arithmetic, whose recursion is quicker without this function's large frame.
+    /// Apart from arithmetic and calls, whose recursion is quicker without this function's large frame.
     #[inline(never)]
     fn compute_number(&mut self, expr: &Expr) -> Run<f64> {
         match expr {
@@ -168,6 +188,12 @@ impl Interpreter<'_, '_> {
                 Ok(before)
             }),
             Expr::Read(Place::Setting(Predefined::Nf)) => Ok(self.record.field_count()? as f64),
+            Expr::Builtin(Builtin::Length, arguments) if let [subject] = &arguments[..] => {
+                Ok(self.length(subject)? as f64)
+            }
+            Expr::Builtin(Builtin::Int, arguments) if let [operand] = &arguments[..] => {
+                Ok(self.number(operand)?.trunc())
+            }
             Expr::Negate(operand) => Ok(-self.number(operand)?),
             Expr::ToNumber(operand) => self.number(operand),
             _ => Ok(self.value(expr)?.to_number()),
@@ -178,9 +204,22 @@ impl Interpreter<'_, '_> {
     pub(super) fn is_surely_number(&self, expr: &Expr) -> bool {
         self.known_number(expr).is_some()
             || matches!(expr, Expr::Arithmetic(..) | Expr::Read(Place::Setting(Predefined::Nf)))
+            || matches!(expr, Expr::Builtin(Builtin::Length | Builtin::Int, _))
     }
 
+    #[inline(always)]
     pub(super) fn truth(&mut self, expr: &Expr) -> Run<bool> {
+        if let Expr::Compare(comparison, operands) = expr
+            && let Some(left) = self.known_number(&operands[0])
+            && let Some(right) = self.known_number(&operands[1])
+        {
+            return Ok(holds(*comparison, left.partial_cmp(&right)));
+        }
+        self.nested_truth(expr)
+    }
+
+    #[inline(never)]
+    fn nested_truth(&mut self, expr: &Expr) -> Run<bool> {
         if let Expr::Regex(index) = expr {
             return self.record_matches(*index);
         }
@@ -205,6 +244,10 @@ impl Interpreter<'_, '_> {
     #[inline(never)]
     fn compute_truth(&mut self, expr: &Expr) -> Run<bool> {
         Ok(match expr {
+            Expr::Compare(comparison, operands) if let [left, Expr::Text(right)] = &**operands => {
+                let left = self.text(left)?;
+                holds(*comparison, Some(self.compare_text(&left, right)?))
+            }
             Expr::Compare(comparison, operands) => {
                 let (left, right) = (self.value(&operands[0])?, self.value(&operands[1])?);
                 self.compare(*comparison, left, right)?

@@ -64,6 +64,11 @@ impl Interpreter<'_, '_> {
 
     #[inline(never)]
     fn run_return(&mut self, value: Option<&Expr>) -> Run<Flow> {
+        // A recursive function tends to end in `return a ? b : c`.
+        let value = match value {
+            Some(Expr::Choose(parts)) => Some(if self.truth(&parts[0])? { &parts[1] } else { &parts[2] }),
+            value => value,
+        };
         match value {
             Some(number) if self.is_surely_number(number) => {
                 let number = self.number(number)?;

@@ -182,7 +182,7 @@ impl Shell {
 
     #[inline]
     fn plain_integer(&self, target: &Target) -> Option<i64> {
-        plain_number(self.plain_text(&target.name).filter(|_| target.subscript.is_none())?)
+        if target.subscript.is_none() { self.variables.number(&target.name) } else { None }
     }
 
     #[inline(never)]
@@ -194,7 +194,7 @@ impl Shell {
     #[inline(never)]
     fn write_target(&mut self, target: &Target, value: i64) -> Flow<()> {
         if target.subscript.is_none() {
-            return self.set(&target.name, itoa::Buffer::new().format(value).as_bytes());
+            return self.set_number(&target.name, value);
         }
         let place = self.target_place(target)?;
         self.write_integer(&place, value)
@@ -214,6 +214,10 @@ impl Shell {
     }
 
     fn read_integer(&mut self, place: &Place) -> Flow<i64> {
+        let element = place.key.as_ref().and_then(|key| self.variables.get(&place.name)?.value.element(key));
+        if let Some(number) = element.and_then(plain_number) {
+            return Ok(number);
+        }
         match self.read_place(place) {
             Some(text) => {
                 let value = self.evaluate_text(&text);

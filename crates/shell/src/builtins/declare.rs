@@ -54,7 +54,22 @@ pub(super) fn local(shell: &mut Shell, args: Args) -> Flow<Status> {
     if args.is_empty() || args == [b"-p"] {
         return listing::locals(shell, LOCAL);
     }
-    declare(shell, args)
+    let plain = args.iter().take_while(|operand| bind_plain_local(shell, operand)).count();
+    match &args[plain..] {
+        [] => Ok(0),
+        rest if plain == 0 => declare(shell, rest),
+        rest => shell.for_each(rest, |shell, operand| declare_one(shell, operand, Request::plain(LOCAL))),
+    }
+}
+
+/// Does the usual `local name=value`, if no attribute or option has a say in it, and says whether it did.
+fn bind_plain_local(shell: &mut Shell, operand: &[u8]) -> bool {
+    let (name @ [_, ..], [b'=', value @ ..]) = operand.split_at(identifier_length(operand)) else { return false };
+    let name = Name::new(name);
+    shell.array_arguments.is_empty()
+        && shell.assigns_plainly(&name)
+        && !shell.options.has(Flag::LOCALVAR_INHERIT)
+        && shell.variables.add_plain_local(&name, shell.buffers.copy(value))
 }
 
 pub(super) fn export(shell: &mut Shell, args: Args) -> Flow<Status> {
@@ -91,10 +106,14 @@ fn run(shell: &mut Shell, options: &Options, request: Request, only_shows: bool)
 }
 
 impl Request {
+    fn plain(scope: Where) -> Self {
+        let none = Attributes::NONE;
+        Self { add: none, remove: none, array: None, removes_array: false, scope, inherits: false }
+    }
+
     fn new(options: &Options, scope: Where) -> Self {
         if options.all().is_empty() && options.turned_off.is_empty() {
-            let none = Attributes::NONE;
-            return Self { add: none, remove: none, array: None, removes_array: false, scope, inherits: false };
+            return Self::plain(scope);
         }
         let gather = |is_given: &dyn Fn(u8) -> bool| {
             Attributes::LETTERS

@@ -195,6 +195,16 @@ impl Scanner<'_> {
 }
 
 impl Line {
+    fn field_end(&self, mut from: usize, ifs: &Ifs) -> usize {
+        while let Some((offset, ..)) = ifs.find(&self.text[from..]) {
+            if self.escaped.binary_search(&(from + offset)).is_err() {
+                return from + offset;
+            }
+            from += offset + 1;
+        }
+        self.text.len()
+    }
+
     /// At most `most` fields. The last takes all that is left, less the separators that only end it.
     fn split(&self, ifs: &Ifs, most: usize, budget: &Budget) -> Flow<Vec<&[u8]>> {
         let text = &self.text[..];
@@ -208,7 +218,7 @@ impl Line {
         while start < text.len() {
             budget.poll()?;
             budget.grow(&mut fields, 1)?;
-            let end = (start..text.len()).find(|&index| separator_at(index).is_some()).unwrap_or(text.len());
+            let end = self.field_end(start, ifs);
             let mut next = skip_blanks(end);
             if let Some((Separator::Other, length)) = separator_at(next) {
                 next = skip_blanks(next + length);

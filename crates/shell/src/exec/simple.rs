@@ -106,7 +106,7 @@ impl Shell {
     fn assign_text(&mut self, name: &Name, parts: &[Part], append: bool) -> Flow<()> {
         if let ([Part::Arithmetic(expression)], false) = (parts, append) {
             let value = self.evaluate(expression)?;
-            return self.set(name, itoa::Buffer::new().format(value).as_bytes());
+            return self.set_number(name, value);
         }
         let addition = if append { Some(self.expand_text(parts)?) } else { self.expand_addition(name, parts)? };
         let text = match addition {

@@ -45,11 +45,16 @@ impl<'a> Ifs<'a> {
         &self.text[..character_length(self.text, self.wide.is_some())]
     }
 
+    #[inline]
+    pub(crate) fn has_byte(&self, byte: u8) -> bool {
+        self.bytes[usize::from(byte / 64)] & (1 << (byte % 64)) != 0
+    }
+
     /// The separator that `text` starts with, and its length.
     #[inline]
     pub(crate) fn at(&self, text: &[u8]) -> Option<(Separator, usize)> {
         match *text.first()? {
-            byte if self.bytes[usize::from(byte / 64)] & (1 << (byte % 64)) == 0 => None,
+            byte if !self.has_byte(byte) => None,
             0x80.. if let Some(wide) = &self.wide => {
                 let length = first_length(text);
                 wide.contains(&text[..length]).then_some((Separator::Other, length))
@@ -62,6 +67,7 @@ impl<'a> Ifs<'a> {
     /// The first separator in `text`: where it is, its kind and its length.
     #[inline]
     pub(crate) fn find(&self, text: &[u8]) -> Option<(usize, Separator, usize)> {
-        (0..text.len()).find_map(|start| self.at(&text[start..]).map(|(kind, length)| (start, kind, length)))
+        let mut candidates = (0..text.len()).filter(|&start| self.has_byte(text[start]));
+        candidates.find_map(|start| self.at(&text[start..]).map(|(kind, length)| (start, kind, length)))
     }
 }

@@ -53,6 +53,11 @@ impl Shell {
             (Role::Ordinary, [part @ Part::DoubleQuoted(_)]) if let Some(text) = self.held_text(part) => {
                 fields.push(self.copy(text)?)
             }
+            (Role::Ordinary, [Part::Variable(name)])
+                if let Some(text) = self.plain_text(name).filter(|text| self.is_one_field(text)) =>
+            {
+                fields.push(self.copy(text)?)
+            }
             (Role::Braces(marks), _) if self.options.has(Flag::BRACE_EXPAND) => {
                 self.expand_braces(word, marks, fields)?
             }
@@ -61,6 +66,13 @@ impl Shell {
             (_, parts) => self.expand_fields(parts, fields)?,
         }
         Ok(())
+    }
+
+    /// Whether the text would surely come through splitting and globbing as it is.
+    #[inline]
+    fn is_one_field(&self, text: &[u8]) -> bool {
+        let ifs = self.ifs();
+        !text.is_empty() && text.iter().all(|&byte| byte.is_ascii_alphanumeric() && !ifs.has_byte(byte))
     }
 
     fn expand_fields(&mut self, parts: &[Part], fields: &mut Vec<Vec<u8>>) -> Flow<()> {

@@ -77,13 +77,17 @@ impl Shell {
     /// `name=text`
     #[inline]
     pub(crate) fn set(&mut self, name: &Name, text: &[u8]) -> Flow<()> {
-        if self.assigns_plainly(name)
-            && let Some(old) = self.variables.plain_text_mut(name)
-        {
-            text.clone_into(old);
-            return Ok(());
-        }
-        self.set_generally(name, text, false)
+        self.set_spelling(name, text, None)
+    }
+
+    pub(crate) fn set_number(&mut self, name: &Name, number: i64) -> Flow<()> {
+        self.set_spelling(name, itoa::Buffer::new().format(number).as_bytes(), Some(number))
+    }
+
+    #[inline]
+    fn set_spelling(&mut self, name: &Name, text: &[u8], number: Option<i64>) -> Flow<()> {
+        let is_done = self.assigns_plainly(name) && self.variables.replace_text(name, text, number);
+        if is_done { Ok(()) } else { self.set_generally(name, text, false) }
     }
 
     /// `name+=text`
@@ -99,7 +103,7 @@ impl Shell {
     }
 
     #[inline]
-    fn assigns_plainly(&self, name: &Name) -> bool {
+    pub(crate) fn assigns_plainly(&self, name: &Name) -> bool {
         !self.options.has(Flag::ALL_EXPORT) && !is_watched(name)
     }
 

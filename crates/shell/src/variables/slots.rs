@@ -13,7 +13,14 @@ pub(super) struct Slot {
     pub name: Name,
     /// Outermost first, each with its scope's level. The global one is 0.
     pub bindings: Vec<(usize, Variable)>,
-    /// For the text of the visible binding.
+    pub notes: Notes,
+}
+
+/// What is known of the text of the visible binding.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Notes {
+    /// What it spells, if arithmetic wrote it.
+    pub number: Option<i64>,
     pub ruler: Ruler,
 }
 
@@ -25,11 +32,12 @@ pub(super) struct Slots {
 }
 
 impl Slots {
-    #[inline]
+    #[inline(always)]
     pub(super) fn get(&self, name: &Name) -> Option<&Slot> {
         self.own.find(name.hash(), |slot| slot.name == *name).or_else(|| self.get_shared(name))
     }
 
+    #[inline(never)]
     fn get_shared(&self, name: &Name) -> Option<&Slot> {
         self.shared.find(name.hash(), |slot| slot.name == *name).map(|slot| &**slot)
     }
@@ -77,7 +85,7 @@ fn adopt<'a>(own: &'a mut HashTable<Slot>, shared: &mut Arc<HashTable<Arc<Slot>>
         Some(unshared) => remove(unshared, name).map(Arc::unwrap_or_clone),
         None => shared.find(name.hash(), |slot| slot.name == *name).map(|slot| Slot::clone(slot)),
     };
-    let new = || Slot { name: name.clone(), bindings: Vec::with_capacity(1), ruler: Ruler::default() };
+    let new = || Slot { name: name.clone(), bindings: Vec::with_capacity(1), notes: Notes::default() };
     own.insert_unique(name.hash(), existing.unwrap_or_else(new), |slot| slot.name.hash()).into_mut()
 }
 

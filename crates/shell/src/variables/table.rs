@@ -5,10 +5,11 @@ use std::sync::Arc;
 use tenantbox_command::Env;
 use tenantbox_command::characters::Ruler;
 
-use super::slots::{Slot, Slots};
+use super::slots::{Notes, Slot, Slots};
 use super::{Attributes, Value, Variable};
 use crate::name::Name;
 use crate::options::Options;
+use crate::text::plain_number;
 
 #[derive(Clone, Default)]
 pub(crate) struct Variables {
@@ -53,7 +54,7 @@ impl Variables {
         if slot.bindings.iter().rev().take(2).any(|(_, variable)| variable.has(Attributes::EXPORT)) {
             self.exported = None;
         }
-        slot.ruler = Ruler::default();
+        slot.notes = Notes::default();
         slot
     }
 
@@ -74,27 +75,44 @@ impl Variables {
         self.get(name)?.value.as_scalar()
     }
 
-    /// The text of a variable that has no attributes, to replace.
+    /// The value of an ordinary variable that holds a plain number.
     #[inline]
-    pub(crate) fn plain_text_mut(&mut self, name: &Name) -> Option<&mut Vec<u8>> {
-        let slot = self.slots.get_mut(name);
-        slot.ruler = Ruler::default();
-        plain_text(&mut slot.bindings)
+    pub(crate) fn number(&self, name: &Name) -> Option<i64> {
+        let slot = self.slots.get(name)?;
+        slot.notes.number.or_else(|| match slot.bindings.last()? {
+            (_, Variable { value: Value::Scalar(text), attributes }) if !attributes.has(Attributes::NAMEREF) => {
+                plain_number(text)
+            }
+            _ => None,
+        })
     }
 
-    /// The same, to add to.
+    /// Does nothing, and says so, unless the variable has text and no attributes. `number` is what `text` spells.
+    #[inline]
+    pub(crate) fn replace_text(&mut self, name: &Name, text: &[u8], number: Option<i64>) -> bool {
+        let slot = self.slots.get_mut(name);
+        let Some(old) = plain_text(&mut slot.bindings) else { return false };
+        old.clear();
+        old.extend_from_slice(text);
+        slot.notes = Notes { number, ..Notes::default() };
+        true
+    }
+
+    /// The text of a variable that has no attributes, to add to.
     #[inline]
     pub(crate) fn growing_text(&mut self, name: &Name) -> Option<&mut Vec<u8>> {
-        plain_text(&mut self.slots.get_mut(name).bindings)
+        let slot = self.slots.get_mut(name);
+        slot.notes.number = None;
+        plain_text(&mut slot.bindings)
     }
 
     /// What is known of the characters in the variable's text.
     pub(crate) fn ruler(&self, name: &Name) -> Ruler {
-        self.slots.get(name).map(|slot| slot.ruler).unwrap_or_default()
+        self.slots.get(name).map(|slot| slot.notes.ruler).unwrap_or_default()
     }
 
     pub(crate) fn keep_ruler(&mut self, name: &Name, ruler: Ruler) {
-        self.slots.get_mut(name).ruler = ruler;
+        self.slots.get_mut(name).notes.ruler = ruler;
     }
 
     /// The binding, made if there is none. To change its attributes, use `change_attributes`.
@@ -116,6 +134,22 @@ impl Variables {
             index
         });
         &mut bindings[index].1
+    }
+
+    /// Does nothing, and says so, unless the local is new and the bindings that it hides have no attributes.
+    pub(crate) fn add_plain_local(&mut self, name: &Name, text: Vec<u8>) -> bool {
+        let level = self.scopes.len();
+        let slot = self.slots.get_mut(name);
+        let is_hidden_plainly =
+            |(bound_at, outer): &(usize, Variable)| *bound_at < level && outer.attributes == Attributes::NONE;
+        let is_plain = slot.bindings.iter().rev().take(2).chain(slot.bindings.first()).all(is_hidden_plainly);
+        match Arc::make_mut(&mut self.scopes).last_mut() {
+            Some(scope) if is_plain && scope.kind == ScopeKind::Function => scope.names.push(name.clone()),
+            _ => return false,
+        }
+        slot.bindings.push((level, Variable { value: Value::Scalar(text), attributes: Attributes::NONE }));
+        slot.notes = Notes::default();
+        true
     }
 
     pub(crate) fn change_attributes(&mut self, name: &Name, place: Where, add: Attributes, remove: Attributes) {
