@@ -14,7 +14,7 @@ const programs = [
   ["a replacement that repeats its match", `${doubled("&", 16)} sub(/.*/, s, s)`, OUT_OF_MEMORY],
   [
     "a huge string in a message",
-    `${doubled("\\377", 25)} printf s "%d"`,
+    `${doubled("\\377", 23)} printf s "%d"`,
     { exitCode: 2, stderr: /not enough arguments/ },
   ],
   ["a huge regex", `${doubled("\\377", 25)} "" ~ s`, { exitCode: 2, stderr: /too big/ }],

@@ -4,7 +4,6 @@
 //! `append`, and `perform` for none. Each answers at once for the expressions that have that form by nature, and
 //! converts a value for the rest.
 
-use std::cmp::Ordering;
 use std::rc::Rc;
 
 use super::Interpreter;
@@ -12,13 +11,13 @@ use super::settings::Settings;
 use crate::data::{Field, NumberFormat, Text, Value, parse_number};
 use crate::halt::{Run, fatal};
 use crate::regex::Regex;
-use crate::syntax::tree::{Arithmetic, Comparison, Expr, Place, Variable};
+use crate::syntax::tree::{Arithmetic, Expr, Place, Variable};
 use crate::syntax::{Builtin, Predefined};
 
 impl Interpreter<'_, '_> {
     /// Runs one level of the recursion. Any operator may take long on a long string, so each one polls.
     #[inline(always)]
-    fn descend<T>(&mut self, compute: impl FnOnce(&mut Self) -> Run<T>) -> Run<T> {
+    pub(super) fn descend<T>(&mut self, compute: impl FnOnce(&mut Self) -> Run<T>) -> Run<T> {
         let budget = self.budget;
         let computed = budget.nest(|| compute(self));
         budget.poll()?;
@@ -128,7 +127,7 @@ impl Interpreter<'_, '_> {
 
     /// A number that is at hand without any work.
     #[inline(always)]
-    fn known_number(&self, expr: &Expr) -> Option<f64> {
+    pub(super) fn known_number(&self, expr: &Expr) -> Option<f64> {
         match expr {
             Expr::Number(number) => Some(*number),
             Expr::Read(Place::Variable(variable)) => match self.variables[self.slot(*variable)] {
@@ -207,87 +206,6 @@ impl Interpreter<'_, '_> {
             || matches!(expr, Expr::Builtin(Builtin::Length | Builtin::Int, _))
     }
 
-    #[inline(always)]
-    pub(super) fn truth(&mut self, expr: &Expr) -> Run<bool> {
-        if let Expr::Compare(comparison, operands) = expr
-            && let Some(left) = self.known_number(&operands[0])
-            && let Some(right) = self.known_number(&operands[1])
-        {
-            return Ok(holds(*comparison, left.partial_cmp(&right)));
-        }
-        self.nested_truth(expr)
-    }
-
-    #[inline(never)]
-    fn nested_truth(&mut self, expr: &Expr) -> Run<bool> {
-        if let Expr::Regex(index) = expr {
-            return self.record_matches(*index);
-        }
-        // Evaluating the left side could change a variable on the right, unless it is known already.
-        if let Expr::Compare(comparison, operands) = expr
-            && let [left, right] = &**operands
-            && (self.known_number(left).is_some() && self.is_surely_number(right)
-                || matches!(right, Expr::Number(_)) && self.is_surely_number(left))
-        {
-            return Ok(holds(*comparison, self.number(left)?.partial_cmp(&self.number(right)?)));
-        }
-        self.descend(|this| this.compute_truth(expr))
-    }
-
-    #[inline(never)]
-    fn record_matches(&mut self, regex: usize) -> Run<bool> {
-        self.budget.poll()?;
-        let record = self.whole_record()?;
-        Ok(self.literal_regexes[regex].is_match(&record)?)
-    }
-
-    #[inline(never)]
-    fn compute_truth(&mut self, expr: &Expr) -> Run<bool> {
-        Ok(match expr {
-            Expr::Compare(comparison, operands) if let [left, Expr::Text(right)] = &**operands => {
-                let left = self.text(left)?;
-                holds(*comparison, Some(self.compare_text(&left, right)?))
-            }
-            Expr::Compare(comparison, operands) => {
-                let (left, right) = (self.value(&operands[0])?, self.value(&operands[1])?);
-                self.compare(*comparison, left, right)?
-            }
-            Expr::Matches(operands) => {
-                let subject = self.text(&operands[0])?;
-                self.regex(&operands[1])?.is_match(&subject)?
-            }
-            Expr::And(operands) => self.truth(&operands[0])? && self.truth(&operands[1])?,
-            Expr::Or(operands) => self.truth(&operands[0])? || self.truth(&operands[1])?,
-            Expr::Not(operand) => !self.truth(operand)?,
-            Expr::Contains(element) => {
-                let key = self.key(&element.subscripts)?;
-                self.array(&element.array)?.borrow().get(&key).is_some()
-            }
-            Expr::Range(index, patterns) => {
-                let is_inside = self.ranges_under_way[*index] || self.truth(&patterns[0])?;
-                self.ranges_under_way[*index] = is_inside && !self.truth(&patterns[1])?;
-                is_inside
-            }
-            _ => self.value(expr)?.is_true(),
-        })
-    }
-
-    #[inline]
-    pub(super) fn compare(&self, comparison: Comparison, left: Value, right: Value) -> Run<bool> {
-        let ordering = match left.as_numbers(&right) {
-            Some((left, right)) => left.partial_cmp(&right),
-            None => Some(self.compare_text(&self.to_text(left)?, &self.to_text(right)?)?),
-        };
-        Ok(holds(comparison, ordering))
-    }
-
-    pub(super) fn compare_text(&self, left: &[u8], right: &[u8]) -> Run<Ordering> {
-        if !self.settings.ignore_case {
-            return Ok(left.cmp(right));
-        }
-        Ok(self.fold_case(left)?.cmp(&self.fold_case(right)?))
-    }
-
     #[inline]
     pub(super) fn text(&mut self, expr: &Expr) -> Run<Text> {
         let value = self.value(expr)?;
@@ -349,19 +267,6 @@ impl Interpreter<'_, '_> {
         }
         let source = self.text(expr)?;
         self.compile(source)
-    }
-}
-
-/// `ordering` is `None` if either side is not a number.
-#[inline]
-fn holds(comparison: Comparison, ordering: Option<Ordering>) -> bool {
-    match comparison {
-        Comparison::Less => ordering.is_some_and(Ordering::is_lt),
-        Comparison::LessOrEqual => ordering.is_some_and(Ordering::is_le),
-        Comparison::Equal => ordering.is_some_and(Ordering::is_eq),
-        Comparison::NotEqual => ordering.is_none_or(Ordering::is_ne),
-        Comparison::GreaterOrEqual => ordering.is_some_and(Ordering::is_ge),
-        Comparison::Greater => ordering.is_some_and(Ordering::is_gt),
     }
 }
 

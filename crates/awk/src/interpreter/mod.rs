@@ -2,6 +2,7 @@
 
 mod builtins;
 mod calls;
+mod conditions;
 mod expressions;
 mod input;
 mod matching;
@@ -111,7 +112,7 @@ impl<'a, 'c> Interpreter<'a, 'c> {
             }),
             _ => Ok(self.exit_status),
         };
-        let closed = self.redirections.close_all();
+        let closed = self.redirections.close_all(self.budget);
         outcome.and_then(|status| closed.map(|()| status))
     }
 

@@ -9,6 +9,9 @@ use crate::data::{ArrayRef, Key, NumberFormat, Text, Value};
 use crate::halt::Run;
 use crate::syntax::tree::Channel;
 
+/// A killed gawk loses what it has buffered. Here little is lost, but thousands of files must not delay the end.
+const MOST_FLUSHED_AFTER_STOP: usize = 256;
+
 pub struct Redirections {
     /// `ENVIRON`, which commands inherit as it is when they start.
     environment: ArrayRef,
@@ -148,9 +151,12 @@ impl Redirections {
     }
 
     /// Closes all, the newest first, even if some fail.
-    pub fn close_all(&mut self) -> Result<()> {
+    pub fn close_all(&mut self, budget: &Budget) -> Result<()> {
         let mut connections: Vec<_> = self.open.drain().map(|(_, connection)| connection).collect();
         connections.sort_unstable_by_key(|connection| connection.serial);
+        if budget.check().is_err() {
+            connections.truncate(MOST_FLUSHED_AFTER_STOP);
+        }
         let outcomes: Vec<_> = connections.into_iter().rev().map(Connection::close).collect();
         outcomes.into_iter().try_for_each(|outcome| outcome.map(drop))
     }
