@@ -11,7 +11,7 @@ use cap::Cap;
 use cpu_time::ThreadTime;
 use tenantbox_budget::{Budget, CountingAllocator, Interrupt, Limits, Stop};
 use tenantbox_command::{CommandGuard, Descriptors, Env, OpenOptions, Process, Registry, Stream, System, program_file};
-use tenantbox_fs::{Call, Files, Mounts, Programs, Quotas, Volume};
+use tenantbox_fs::{self as fs, Call, Files, Mounts, Programs, Protection, Quotas, TreeChange, Volume};
 
 const LIMITS: Limits = Limits { timeout: Duration::from_millis(25), memory_bytes: 16 << 20 };
 /// In CPU time, so that a busy machine finds nothing.
@@ -50,6 +50,23 @@ impl CommandGuard for AllowAll {
     }
 }
 
+/// Files with no guard at all are the host's own, and pass over permissions as no script can.
+impl fs::Guard for AllowAll {
+    fn protection(&self, _: &[u8]) -> Protection {
+        Protection::Unlisted
+    }
+
+    fn block_read(&self, _: &[u8]) {}
+
+    fn check_device_write(&self, _: &[u8]) -> fs::Result<()> {
+        Ok(())
+    }
+
+    fn check_tree_change(&self, _: &[u8], _: TreeChange) -> fs::Result<()> {
+        Ok(())
+    }
+}
+
 /// The parts of an input, which NUL bytes divide.
 pub fn fields(input: &[u8]) -> impl Iterator<Item = Vec<u8>> {
     input.split(|&byte| byte == 0).map(<[u8]>::to_vec)
@@ -64,7 +81,7 @@ pub fn within_budget(work: impl FnOnce(Budget) + 'static) {
 
 /// Gives `work` a process in an empty `/tmp`, whose output goes nowhere.
 pub fn in_sandbox(stdin: Vec<u8>, work: impl FnOnce(Process) + 'static) {
-    let mut files = Files::new(&Mounts::new(&VOLUME, &PROGRAMS, QUOTAS), &Call::default(), None);
+    let mut files = Files::new(&Mounts::new(&VOLUME, &PROGRAMS, QUOTAS), &Call::default(), Some(Rc::new(AllowAll)));
     files.chdir(b"/tmp").expect("every sandbox has /tmp");
     let mut env = Env::default();
     env.set("LC_ALL", "C.UTF-8");
