@@ -9,6 +9,10 @@ use crate::input::Input;
 use crate::redact::Redactor;
 
 pub const WORKSPACE: &[u8] = b"/workspace";
+/// A listing is made outside any call's budget, and a volume can hold millions of long paths.
+const MOST_LISTING_BYTES: usize = 64 << 20;
+/// What a listed file costs beside its path.
+const ENTRY_BYTES: usize = 256;
 
 pub fn absolute(path: &str) -> Vec<u8> {
     path::join(WORKSPACE, path.as_bytes())
@@ -40,7 +44,7 @@ impl Serialize for Content {
     }
 }
 
-fn open(files: &Files, path: &[u8], options: OpenOptions) -> fs::Result<File> {
+pub fn open(files: &Files, path: &[u8], options: OpenOptions) -> fs::Result<File> {
     match files.open(path, options)? {
         Opened::File(file) => Ok(file),
         Opened::Device(_) => Err(Errno::Invalid),
@@ -123,7 +127,10 @@ impl Listing {
     /// What is under the path, or the file itself if it is one.
     pub fn run(&self, files: &Files, redactor: &Redactor) -> Result<Vec<FileEntry>> {
         let found = files.realpath(&self.path).and_then(|top| walk(files, top, self.depth));
-        let found = found.map_err(|errno| Error::file(&self.path, errno))?;
+        let found = found.map_err(|errno| Error::file(&self.path, errno))?.ok_or_else(|| {
+            let cure = "List a folder within it, or give a smaller depth.";
+            Error::new(Code::TooLarge, format_args!("{} has too many files to list. {cure}", self.path.as_bstr()))
+        })?;
         let skipped = usize::from(found.first().is_some_and(|(_, top)| top.is_dir()));
         let entry = |(path, metadata): &(Vec<u8>, Metadata)| FileEntry {
             path: redactor.text(&path[..]),
@@ -143,19 +150,24 @@ impl Listing {
 }
 
 /// `top` and what is under it, each folder before its content. Below `top`, what cannot be read is left out.
-fn walk(files: &Files, top: Vec<u8>, most_depth: u64) -> fs::Result<Vec<(Vec<u8>, Metadata)>> {
-    let mut found = Vec::new();
+/// `None` if there is too much.
+fn walk(files: &Files, top: Vec<u8>, most_depth: u64) -> fs::Result<Option<Vec<(Vec<u8>, Metadata)>>> {
+    let (mut found, mut bytes) = (Vec::new(), 0);
     let mut pending = vec![(files.lstat(&top)?, top, 0)];
     while let Some((metadata, path, depth)) = pending.pop() {
         if metadata.is_dir() && depth < most_depth {
             let entries =
                 files.read_dir(&path).or_else(|errno| if depth == 0 { Err(errno) } else { Ok(Vec::new()) })?;
+            bytes += entries.iter().map(|entry| path.len() + entry.name.len() + ENTRY_BYTES).sum::<usize>();
+            if bytes > MOST_LISTING_BYTES {
+                return Ok(None);
+            }
             let children = entries.iter().rev().map(|entry| path::join(&path, &entry.name));
             pending.extend(children.filter_map(|child| Some((files.lstat(&child).ok()?, child, depth + 1))));
         }
         found.push((path, metadata));
     }
-    Ok(found)
+    Ok(Some(found))
 }
 
 /// Removes a file, or a folder with all that is in it.

@@ -7,6 +7,7 @@ use std::time::Duration;
 use tenantbox_budget::{Claim, MOST_CALLS, Resource, Share};
 use tokio::runtime::{Builder, Runtime};
 
+use crate::memory;
 use crate::sync::lock;
 
 /// For opening and closing, which go on however many calls are running.
@@ -17,6 +18,7 @@ static POOL: LazyLock<Runtime> = LazyLock::new(|| {
     Builder::new_current_thread()
         .max_blocking_threads(MOST_CALLS + SPARE_THREADS)
         .thread_keep_alive(IDLE_THREAD_LIFETIME)
+        .on_thread_stop(memory::return_to_system)
         .thread_name("tenantbox-worker")
         .build()
         .expect("a runtime without drivers asks nothing of the system")

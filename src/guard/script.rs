@@ -3,11 +3,12 @@
 use bstr::ByteSlice;
 use tenantbox_budget::{Budget, Stop};
 use tenantbox_fs::Files;
-use tenantbox_shell::{CommandOutline, outline};
+use tenantbox_shell::{CommandOutline, Source};
 
 use super::commands::{self, Words};
 use super::paths::{self, is_among};
 use super::{Blocked, Check, Guard, fork_bomb, leak};
+use crate::redact::MARKER;
 
 /// Commands that read every operand.
 const READERS: &[&str] = &["base64", "cat", "head", "hexdump", "less", "more", "nl", "od", "strings", "tac", "tail"];
@@ -24,14 +25,16 @@ struct Review<'a> {
 }
 
 impl Guard {
-    pub fn check_script(&self, script: &[u8], files: &Files, budget: &Budget) -> Result<(), Stop> {
+    pub fn check_script(&self, script: &mut Source, files: &Files, budget: &Budget) -> Result<(), Stop> {
         Review { guard: self, files, budget, cwd: Some(files.cwd()) }.check(script, MOST_NESTED_SCRIPTS)
     }
 }
 
 impl Review<'_> {
-    fn check(&mut self, script: &[u8], nesting_left: usize) -> Result<(), Stop> {
-        let outlines = outline(script, self.budget);
+    fn check(&mut self, source: &mut Source, nesting_left: usize) -> Result<(), Stop> {
+        let (outlines, script) = (source.outline(self.budget), source.text());
+        // Looked for once, since a long script may have as many redirections as lines.
+        let marked_script = script.contains_str(MARKER).then_some(script);
         let policy = &self.guard.sandbox.policy;
         self.guard.enforce(fork_bomb::check(&outlines).and_then(|()| policy.check_text(script)))?;
         let mut stage_before = Vec::new();
@@ -41,7 +44,7 @@ impl Review<'_> {
             let words = commands::skip_wrappers(&written);
             // A function may be called from anywhere.
             let cwd = self.cwd.filter(|_| command.function.is_none());
-            self.check_redirections(command, script, cwd)?;
+            self.check_redirections(command, marked_script, cwd)?;
             self.guard.enforce(commands::program(words).map_or(Ok(()), |name| policy.check_name(name)))?;
             self.guard.enforce(leak::check(words.iter().map(|word| word.unwrap_or_default()), || {
                 command.variables.clone()
@@ -52,7 +55,7 @@ impl Review<'_> {
             }
             self.guard.enforce(commands::check_pipe(commands::skip_wrappers(&stage_before), words, cwd))?;
             if let Some(nested) = nested_script(words).filter(|_| nesting_left > 0) {
-                self.check(&nested, nesting_left - 1)?;
+                self.check(&mut Source::from(&nested), nesting_left - 1)?;
             }
             if may_change_directory(words) {
                 self.cwd = None;
@@ -62,10 +65,15 @@ impl Review<'_> {
         self.budget.check()
     }
 
-    fn check_redirections(&self, command: &CommandOutline, script: &[u8], cwd: Option<&[u8]>) -> Result<(), Stop> {
+    fn check_redirections(
+        &self,
+        command: &CommandOutline,
+        marked_script: Option<&[u8]>,
+        cwd: Option<&[u8]>,
+    ) -> Result<(), Stop> {
         for target in command.writes.iter().filter_map(|target| commands::resolve(target, cwd)) {
             self.guard.enforce(paths::check_device_write(&target))?;
-            self.guard.check_rewrite(self.files, &target, script)?;
+            marked_script.map_or(Ok(()), |script| self.guard.check_rewrite(self.files, &target, script))?;
         }
         self.guard.enforce(self.check_reads(command.reads.iter().map(Vec::as_slice), cwd))
     }

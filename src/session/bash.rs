@@ -8,16 +8,16 @@ use serde::Serialize;
 use tenantbox_budget::{self as budget, Budget, Interrupt, Sender, Stop, Tenancy};
 use tenantbox_command::{Env, Process, Status, System};
 use tenantbox_fs::Files;
-use tenantbox_shell::State;
+use tenantbox_shell::{Source, State};
 
 use super::approval::Approving;
 use super::call::{Call, Changes};
 use super::custom::{self, Invocation};
+use super::notice;
 use super::output::{Capture, Channel, Form, Output};
 use super::state::SessionState;
 use super::stdin::Feeder;
 use crate::audit::{Change, Entry};
-use crate::diagnostics::describe_panic;
 use crate::error::{Error, Result};
 use crate::guard::{Blocked, Guard, Verdict};
 use crate::input::Input;
@@ -130,7 +130,7 @@ pub fn run(
     let has_own_cwd = script.cwd.is_some();
 
     let allocated_before = budget::allocated();
-    let (ended, mut stop) = budget::run_for(tenancy(call, session), limits, interrupt, {
+    let (ended, stop) = budget::run_for(tenancy(call, session), limits, interrupt, {
         let (call, verdict, mut state) = (call.clone(), verdict.clone(), session.shell().clone());
         move |budget: Budget| {
             let guard = call.guard(&verdict, Some(&budget));
@@ -152,22 +152,23 @@ pub fn run(
     let turnover = budget::allocated().wrapping_sub(allocated_before);
     session.count_scratch(call.scratch_bytes());
     let (status, state) = ended.transpose()?.unzip();
-    let mut refusal = None;
     // What filled the memory must not stay to fill it for the next call.
-    if let Some(mut state) = state.filter(|_| !matches!(stop, Some(Stop::OutOfMemory | Stop::OverShare))) {
+    let state = state.filter(|_| !matches!(stop, Some(Stop::OutOfMemory | Stop::OverShare)));
+    let refusal = state.and_then(|mut state| {
         if has_own_cwd {
             state.set_cwd(session.shell().cwd());
         }
-        refusal = session.keep(state, turnover).err();
-        stop = stop.or(refusal);
-    }
+        session.keep(state, turnover).err()
+    });
+    let notices = [
+        stop.map(|stop| notice::of_stop(stop, limits, verdict.get())),
+        refusal.map(|refusal| notice::of_refusal(refusal, &sandbox.limits)),
+    ];
+    let stop = stop.or(refusal);
     let exit_code = stop.map(Stop::exit_status).or(status).unwrap_or(Stop::Panicked.exit_status());
     let blocked = verdict.get().filter(|_| stop == Some(Stop::Blocked)).cloned();
-    let notice = match refusal {
-        Some(refusal) => Some(explain_refusal(refusal, sandbox.limits.session_bytes())),
-        None => stop.map(|stop| explain(stop, limits, blocked.as_ref())),
-    };
-    let Output { stdout, stderr, truncated } = capture.finish(notice);
+    let Output { stdout, stderr, truncated } =
+        capture.finish(notices.into_iter().flatten().reduce(|both, more| both + "; " + &more));
 
     let duration_ms = milliseconds_since(started);
     tracing::debug!(exit_code, ?stop, "script ended");
@@ -181,7 +182,7 @@ pub fn run(
         ..entry
     });
     let Changes { list: changes, is_truncated: changes_truncated } = commit(call, session)?;
-    if stop.is_some() {
+    if stop.is_some_and(|stop| stop != Stop::Blocked) {
         memory::return_to_system();
     }
     let timed_out = stop == Some(Stop::TimedOut);
@@ -194,8 +195,9 @@ fn tenancy(call: &Arc<Call>, session: &SessionState) -> Tenancy {
 }
 
 pub fn run_guarded(guard: &Guard, script: &[u8], state: State, process: Process) -> (Status, State) {
-    match guard.check_script(script, &process.files, process.budget()) {
-        Ok(()) => tenantbox_shell::run(script, state, process),
+    let mut source = Source::from(script);
+    match guard.check_script(&mut source, &process.files, process.budget()) {
+        Ok(()) => tenantbox_shell::run(source, state, process),
         Err(stop) => (stop.exit_status(), state),
     }
 }
@@ -210,24 +212,4 @@ fn commit(call: &Call, session: &mut SessionState) -> Result<Changes> {
     let changes = call.commit(|database| if is_stored { Ok(()) } else { durable.store(database, &call.session_id) })?;
     session.stored = durable;
     Ok(changes)
-}
-
-fn explain_refusal(refusal: Stop, session_bytes: u64) -> String {
-    let cause = match refusal {
-        Stop::OutOfMemory => format!("out of memory: a session may keep {} MiB", session_bytes.div_ceil(1 << 20)),
-        _ => refusal.to_string(),
-    };
-    format!("{cause}. This call's variables, functions and directory were not kept. Put large data in files")
-}
-
-fn explain(stop: Stop, limits: budget::Limits, blocked: Option<&Blocked>) -> String {
-    match (stop, blocked) {
-        (_, Some(blocked)) => format!("blocked: {}", blocked.reason),
-        (Stop::TimedOut, _) => format!("timed out after {} s", limits.timeout.as_secs_f64()),
-        (Stop::OutOfMemory, _) => {
-            format!("out of memory: a call may use {} MiB", limits.memory_bytes.div_ceil(1 << 20))
-        }
-        (Stop::Panicked, _) => describe_panic(),
-        _ => stop.to_string(),
-    }
 }

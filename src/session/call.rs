@@ -1,6 +1,7 @@
 //! One call: its guarded view of the files, the records that it leaves, and the commit that stores both.
 
 use std::rc::Rc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
 use rusqlite::Connection;
@@ -13,6 +14,11 @@ use crate::error::Result;
 use crate::guard::{Blocked, Guard, Verdict};
 use crate::home::Home;
 use crate::sync::lock;
+
+/// For the requests and custom commands of one call. The audit is outside the quota, and a loop could fill the disk.
+const MOST_RECORDED_BYTES: usize = 64 << 20;
+/// What a record costs beside its subject.
+const RECORD_BYTES: usize = 256;
 
 /// What a call did under `/workspace`.
 #[derive(Default)]
@@ -28,11 +34,19 @@ pub struct Call {
     mounts: Mounts,
     changes: fs::Call,
     entries: Mutex<Vec<Entry>>,
+    recorded_bytes: AtomicUsize,
 }
 
 impl Call {
     pub fn new(home: Arc<Home>, session_id: Arc<str>, mounts: Mounts) -> Self {
-        Self { home, session_id, mounts, changes: fs::Call::default(), entries: Mutex::default() }
+        Self {
+            home,
+            session_id,
+            mounts,
+            changes: fs::Call::default(),
+            entries: Mutex::default(),
+            recorded_bytes: AtomicUsize::new(0),
+        }
     }
 
     /// What the session's files outside `/workspace` take.
@@ -59,6 +73,10 @@ impl Call {
     /// For what is about to leave the process: stores `entry`, and the records before it, ahead of the call's end.
     /// The files go along as they are now. The list of changes stays for the call's own record.
     pub fn record_now(&self, entry: Entry) -> command::Result<()> {
+        let bytes = entry.subject.len() + RECORD_BYTES;
+        if self.recorded_bytes.fetch_add(bytes, Ordering::Relaxed) + bytes > MOST_RECORDED_BYTES {
+            return Err(command::Error::failed("not run: this call has written all that it may to the audit"));
+        }
         let mut entries = lock(&self.entries);
         entries.push(entry);
         entries.iter_mut().for_each(|entry| entry.changes = None);

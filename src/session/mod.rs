@@ -5,6 +5,7 @@ mod bash;
 mod call;
 mod custom;
 mod files;
+mod notice;
 mod output;
 mod state;
 mod stdin;

@@ -128,3 +128,17 @@ test("a call that is aborted in the queue resolves without waiting for its turn"
   await first;
   assert.equal((await session.bash("echo $a; ls")).stdout, "1\n");
 });
+
+test("a listing that would not fit in memory is refused", async (t) => {
+  const { session } = await open(t);
+  await session.bash(`mkdir -p ${`${"d".repeat(250)}/`.repeat(16)} && cd $_ && touch {1..17000}`, LONG);
+  await assert.rejects(session.listFiles(".", { depth: Infinity }), sandboxError("TOO_LARGE", /smaller depth/));
+  assert.equal((await session.listFiles(".", { depth: 16 })).length, 16);
+});
+
+test("a loop cannot fill the disk with audit records", async (t) => {
+  const { home, session } = await open(t, { sandbox: { customCommands: [defineCommand("note", () => {})] } });
+  const { stderr } = await session.bash('printf -v text "%1000000s" ""; while note "$text"; do :; done', LONG);
+  assert.equal(stderr, "note: not run: this call has written all that it may to the audit\n");
+  assert.equal((await home.audit.verify()).records, 68);
+});
