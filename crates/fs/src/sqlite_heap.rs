@@ -15,17 +15,13 @@ use rusqlite::ffi;
 /// Each block starts with the size that was asked for. SQLite needs this alignment too.
 const HEADER: usize = 8;
 
-/// Work on values of this size takes long enough to be worth refusing. It is more than any page, so undoing a
-/// transaction never needs such a block.
-const LARGE_BLOCK: usize = 128 << 10;
-
 /// What makes SQLite fail with "out of memory" on this thread.
 #[derive(Clone, Copy)]
 pub struct Limit {
     /// How many bytes more it may take.
     pub allowance: usize,
-    /// Asked before each large block. It must not use SQLite, nor let anything else run.
-    pub may_go_on: fn() -> bool,
+    /// Asked before each new block, with its size. It must not use SQLite, nor let anything else run.
+    pub may_take: fn(usize) -> bool,
 }
 
 thread_local! {
@@ -65,7 +61,7 @@ pub fn set_limit(limit: Option<Limit>) {
 fn account(old_size: usize, new_size: usize) -> bool {
     let Some(limit) = LIMIT.get() else { return true };
     let Some(allowance) = limit.allowance.saturating_add(old_size).checked_sub(new_size) else { return false };
-    let is_granted = new_size < LARGE_BLOCK || (limit.may_go_on)();
+    let is_granted = new_size <= old_size || (limit.may_take)(new_size);
     if is_granted {
         LIMIT.set(Some(Limit { allowance, ..limit }));
     }

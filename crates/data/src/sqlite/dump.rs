@@ -63,7 +63,7 @@ impl Dumper<'_> {
         let columns: Vec<_> = column_names(self.database, name)?.iter().map(|column| quoted_name(column)).collect();
         let select = format!("SELECT {} FROM {}", columns.join(","), quoted_name(name));
         let style = Style { mode: Mode::Insert(name.into()), ..Style::default() };
-        print_rows(&mut metered(budget, || connection.prepare(&select))??, self.out, &style, budget)
+        print_rows(connection, &mut metered(budget, || connection.prepare(&select))??, self.out, &style, budget)
     }
 
     /// Creating it would also fill the tables that hold its data, so it goes straight into the schema.

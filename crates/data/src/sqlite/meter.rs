@@ -9,15 +9,32 @@ use rusqlite::ErrorCode;
 use tenantbox_command::fs::sqlite_heap;
 use tenantbox_command::{Budget, Stop};
 
+/// More than any page, so undoing a transaction never needs a block of this size.
+const LARGE_BLOCK: usize = 128 << 10;
+
 thread_local! {
-    static RUNNING: Cell<Option<Budget>> = const { Cell::new(None) };
+    static RUNNING: Cell<Option<Running>> = const { Cell::new(None) };
+}
+
+struct Running {
+    budget: Budget,
+    may_have_written: bool,
 }
 
 /// Runs one call into SQLite within the budget's time and memory.
 pub fn metered<T>(budget: &Budget, work: impl FnOnce() -> rusqlite::Result<T>) -> Result<rusqlite::Result<T>, Stop> {
+    metered_knowing(budget, true, work)
+}
+
+/// Work that has nothing to undo can be stopped sooner.
+pub fn metered_knowing<T>(
+    budget: &Budget,
+    may_have_written: bool,
+    work: impl FnOnce() -> rusqlite::Result<T>,
+) -> Result<rusqlite::Result<T>, Stop> {
     budget.poll()?;
     let outcome = budget.nest(|| {
-        let _until_return = Metering::start(budget.clone());
+        let _until_return = Metering::start(Running { budget: budget.clone(), may_have_written });
         Ok::<_, Stop>(work())
     })?;
     if outcome.as_ref().is_err_and(|error| error.sqlite_error_code() == Some(ErrorCode::OutOfMemory)) {
@@ -28,9 +45,9 @@ pub fn metered<T>(budget: &Budget, work: impl FnOnce() -> rusqlite::Result<T>) -
 
 /// The budget, for a callback. Metering is off meanwhile, since a poll lets other tasks run.
 pub fn with_budget<T>(work: impl FnOnce(&Budget) -> T) -> Option<T> {
-    let budget = switch_off()?;
-    let value = work(&budget);
-    switch_on(budget);
+    let running = switch_off()?;
+    let value = work(&running.budget);
+    switch_on(running);
     Some(value)
 }
 
@@ -39,19 +56,19 @@ pub fn must_stop() -> bool {
 }
 
 /// SQLite reports progress only where its program jumps. In between, the way to stop it is to refuse it memory.
-fn may_go_on() -> bool {
-    let budget = RUNNING.take();
-    let may_go_on = budget.as_ref().is_none_or(|budget| budget.poll_in_place().is_ok());
-    RUNNING.set(budget);
-    may_go_on
+fn may_take(bytes: usize) -> bool {
+    let Some(running) = RUNNING.take() else { return true };
+    let is_granted = running.may_have_written && bytes < LARGE_BLOCK || running.budget.poll_in_place().is_ok();
+    RUNNING.set(Some(running));
+    is_granted
 }
 
-fn switch_on(budget: Budget) {
-    sqlite_heap::set_limit(Some(sqlite_heap::Limit { allowance: budget.memory_left(), may_go_on }));
-    RUNNING.set(Some(budget));
+fn switch_on(running: Running) {
+    sqlite_heap::set_limit(Some(sqlite_heap::Limit { allowance: running.budget.memory_left(), may_take }));
+    RUNNING.set(Some(running));
 }
 
-fn switch_off() -> Option<Budget> {
+fn switch_off() -> Option<Running> {
     sqlite_heap::set_limit(None);
     RUNNING.take()
 }
@@ -60,8 +77,8 @@ fn switch_off() -> Option<Budget> {
 struct Metering;
 
 impl Metering {
-    fn start(budget: Budget) -> Self {
-        switch_on(budget);
+    fn start(running: Running) -> Self {
+        switch_on(running);
         Self
     }
 }

@@ -4,12 +4,12 @@ use std::ffi::CString;
 
 use bstr::ByteSlice;
 use rusqlite::fallible_iterator::FallibleIterator;
-use rusqlite::{Batch, Statement, ffi};
+use rusqlite::{Batch, Connection, Statement, ffi};
 use tenantbox_command::{Budget, Context, OpenOptions, Reader, Status, Writer};
 
 use super::database::Database;
 use super::failure::{Failure, Result};
-use super::meter::metered;
+use super::meter::{metered, metered_knowing};
 use super::options::{Options, Step};
 use super::printer::{Printer, Style};
 use super::stretch::{ValueLimit, after_comments};
@@ -139,9 +139,11 @@ impl<'a, 'b> Shell<'a, 'b> {
         let (style, shows_changes) = (self.style.clone(), self.shows_changes);
         let (out, Database { connection, budget, .. }) = self.parts();
         let mut batch = Batch::new(connection, sql);
-        while let Some(mut statement) = metered(budget, || batch.next())?.map_err(Failure::Prepare)? {
+        while let Some(mut statement) =
+            metered_knowing(budget, !connection.is_autocommit(), || batch.next())?.map_err(Failure::Prepare)?
+        {
             let _until_done = metered(budget, || ValueLimit::new(connection, &statement))?.map_err(Failure::Prepare)?;
-            print_rows(&mut statement, out, &style, budget)?;
+            print_rows(connection, &mut statement, out, &style, budget)?;
         }
         if shows_changes {
             writeln!(out, "changes: {}   total_changes: {}", connection.changes(), connection.total_changes())?;
@@ -155,12 +157,19 @@ pub fn cannot_open(path: &[u8]) -> Failure {
 }
 
 /// Runs a statement. The rows that came before an error are printed too.
-pub fn print_rows(statement: &mut Statement, out: &mut Writer, style: &Style, budget: &Budget) -> Result<()> {
+pub fn print_rows(
+    connection: &Connection,
+    statement: &mut Statement,
+    out: &mut Writer,
+    style: &Style,
+    budget: &Budget,
+) -> Result<()> {
+    let may_have_written = !(connection.is_autocommit() && statement.readonly());
     let count = statement.column_count();
     let mut printer = Printer::new(out, style, budget, statement.column_names().map(String::from).collect());
     let mut rows = statement.raw_query();
     loop {
-        match metered(budget, || rows.next())? {
+        match metered_knowing(budget, may_have_written, || rows.next())? {
             Ok(Some(row)) => {
                 printer.row(&(0..count).map(|index| row.get_ref(index)).collect::<rusqlite::Result<Vec<_>>>()?)?
             }

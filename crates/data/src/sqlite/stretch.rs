@@ -7,6 +7,8 @@ use bstr::ByteSlice;
 use rusqlite::limits::Limit;
 use rusqlite::{Connection, Result, Statement, StatementStatus};
 
+use super::values::text_of;
+
 pub const LONGEST_VALUE: i32 = 32 << 20;
 /// SQLite reads about a gigabyte in a second.
 const MOST_BYTES_READ: i32 = 1 << 29;
@@ -59,13 +61,35 @@ impl Drop for ValueLimit<'_> {
 fn longest_stretch(connection: &Connection, sql: &str) -> Result<i32> {
     let mut listing = connection.prepare(&format!("EXPLAIN {}", without_empty_statements(sql)))?;
     let mut instructions = listing.raw_query();
-    let (mut current, mut longest) = (0, 0);
+    let (mut current, mut longest) = (Stretch::default(), 0);
     while let Some(instruction) = instructions.next()? {
-        let opcode = instruction.get_ref(1)?.as_str()?;
-        current = if opcode == "Yield" { 0 } else { current + i32::from(!CHEAP.contains(&opcode)) };
-        longest = longest.max(current);
+        match instruction.get_ref(1)?.as_str()? {
+            "Yield" => current = Stretch::default(),
+            opcode => current.add(opcode, &text_of(instruction.get_ref(5)?)),
+        }
+        longest = longest.max(current.reads());
     }
     Ok(longest)
+}
+
+#[derive(Default)]
+struct Stretch {
+    all: i32,
+    costly: i32,
+    follows_many_paths: bool,
+}
+
+impl Stretch {
+    fn add(&mut self, opcode: &str, operand: &[u8]) {
+        self.all += 1;
+        self.costly += i32::from(!CHEAP.contains(&opcode));
+        self.follows_many_paths |= opcode == "Function" && operand.starts_with(b"json") && operand.ends_with(b"(-1)");
+    }
+
+    /// A function such as `json_extract` reads its document once for each argument, and any instruction may load one.
+    fn reads(&self) -> i32 {
+        if self.follows_many_paths { self.all } else { self.costly }
+    }
 }
 
 /// A statement's text starts with any lone semicolons before it.
