@@ -22,6 +22,7 @@ testRunaways([
   ["jq repeating a string", `jq -n '"x" * 2e9'`, OUT_OF_MEMORY],
   ["jq spelling out a shared value", `jq -n '${DOUBLED} | tojson'`, STOPPED],
   ["jq slicing along a long path", "jq -n '[range(1e6)] | getpath([range(9000) | {start: 0, end: null}])'", TIMED_OUT],
+  ["jq describing many groups", `jq -n '"a" * 2e7 | match("^.*" + "()" * 5000)'`, TIMED_OUT],
   ["yq expanding aliases", `${ALIAS_BOMB} | yq -o json > /dev/null`, STOPPED],
   ["yq buffering comments", "{ echo -; yes '#' | head -c 40000000; } | yq", OUT_OF_MEMORY],
   ["bc in a loop", "echo 'while (1) {}' | bc", TIMED_OUT],

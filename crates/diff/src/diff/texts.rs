@@ -77,18 +77,21 @@ impl Differ<'_, '_> {
     }
 
     fn is_binary(&self, text: &[u8]) -> bool {
-        !self.options.forces_text && text[..text.len().min(BINARY_PROBE_BYTES)].contains(&0)
+        !self.options.forces_text && text[..text.len().min(BINARY_PROBE_BYTES)].find_byte(0).is_some()
     }
 
     /// Regular files need not be held in memory unless lines of them are to be printed.
     fn judge_unread(&self, sides: &[Side; 2], readers: &mut [Reader; 2]) -> Result<Option<Verdict>> {
         let regular = |side: &Side| side.metadata.filter(|metadata| metadata.is_file() && side.path != b"-");
         let (Some(first), Some(second)) = (regular(&sides[0]), regular(&sides[1])) else { return Ok(None) };
-        let is_binary = self.is_binary(readers[0].peek()?) || self.is_binary(readers[1].peek()?);
-        if self.options.prints_common_lines() && !is_binary {
+        if self.options.prints_common_lines() {
             return Ok(None);
         }
-        if first.is_same_file(&second) || first.size == second.size && have_same_bytes(readers)? {
+        if first.is_same_file(&second) {
+            return Ok(Some(Verdict::Same));
+        }
+        let is_binary = self.is_binary(readers[0].peek()?) || self.is_binary(readers[1].peek()?);
+        if first.size == second.size && have_same_bytes(readers)? {
             return Ok(Some(Verdict::Same));
         }
         if is_binary || (self.options.is_brief && self.options.is_exact()) {

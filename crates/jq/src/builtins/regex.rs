@@ -22,7 +22,9 @@ pub const BUILTINS: &[Builtin] = &[
     of2("_matches", |machine, input, pattern, flags| search(machine, &input, &pattern, &flags, describe)),
     defined("capture", &["both"], "(both | _unpack) as [$pattern, $flags] | capture($pattern; $flags)"),
     defined("capture", &["pattern", "flags"], "_captures(pattern; flags)[]"),
-    of2("_captures", |machine, input, pattern, flags| search(machine, &input, &pattern, &flags, named_groups)),
+    of2("_captures", |machine, input, pattern, flags| {
+        search(machine, &input, &pattern, &flags, |found| Ok(named_groups(found)))
+    }),
     defined("scan", &["pattern"], "scan(pattern; null)"),
     defined("scan", &["$pattern", "$flags"], r#"_scan($pattern; "g" + $flags)[]"#),
     of2("_scan", |machine, input, pattern, flags| search(machine, &input, &pattern, &flags, scanned)),
@@ -47,6 +49,7 @@ struct Compiled {
 }
 
 struct Match<'a> {
+    budget: &'a Budget,
     text: &'a [u8],
     regex: &'a Regex,
     captures: &'a Captures,
@@ -132,7 +135,7 @@ impl Compiled {
             budget.reserve(groups.fold(0, |bytes: usize, range| bytes.saturating_add(range.len())))?;
             offset += Text::count_characters(&text[counted.min(whole.start)..whole.start]);
             counted = whole.start;
-            then(&Match { text, regex: &self.regex, captures: &captures, whole, offset })?;
+            then(&Match { budget, text, regex: &self.regex, captures: &captures, whole, offset })?;
             if !self.is_global {
                 break;
             }
@@ -152,13 +155,13 @@ fn search(
     input: &Value,
     pattern: &Value,
     flags: &Value,
-    view: fn(&Match) -> Value,
+    view: fn(&Match) -> Result<Value>,
 ) -> Result<Value> {
     let (text, compiled) = prepare(machine, input, pattern, flags)?;
     let mut views = Vec::new();
     compiled.each_match(machine.budget, text, |found| {
         machine.budget.grow(&mut views, 1)?;
-        views.push(view(found));
+        views.push(view(found)?);
         Ok(())
     })?;
     Ok(views.into())
@@ -184,43 +187,41 @@ impl Match<'_> {
         if position < self.whole.start { self.offset.saturating_sub(between) } else { self.offset + between }
     }
 
-    fn describe_group(&self, group: usize) -> Value {
+    fn describe_group(&self, group: usize) -> Result<Value> {
+        self.budget.poll()?;
         let range = self.captures.get(group);
         let offset = ("offset", range.as_ref().map_or((-1.0).into(), |range| self.offset_of(range.start).into()));
         let length = range.map_or(0, |range| Text::count_characters(&self.text[range]));
         let (string, name) =
             (("string", self.text_of(group)), ("name", self.name_of(group).map_or(Value::Null, Value::from)));
-        match length {
+        Ok(match length {
             0 => Value::object([offset, string, ("length", length.into()), name]),
             _ => Value::object([offset, ("length", length.into()), string, name]),
-        }
+        })
     }
 }
 
-fn describe(found: &Match) -> Value {
-    Value::object([
+fn describe(found: &Match) -> Result<Value> {
+    Ok(Value::object([
         ("offset", found.offset.into()),
         ("length", Text::count_characters(&found.text[found.whole.clone()]).into()),
         ("string", found.text_of(0)),
-        ("captures", found.groups().map(|group| found.describe_group(group)).collect()),
-    ])
+        ("captures", found.groups().map(|group| found.describe_group(group)).collect::<Result<_>>()?),
+    ]))
 }
 
 fn named_groups(found: &Match) -> Value {
     found.groups().filter_map(|group| Some((found.name_of(group)?, found.text_of(group)))).collect::<Object>().into()
 }
 
-fn scanned(found: &Match) -> Value {
-    if found.regex.group_count() == 0 {
-        found.text_of(0)
-    } else {
-        found.groups().map(|group| found.text_of(group)).collect()
-    }
+fn scanned(found: &Match) -> Result<Value> {
+    let has_groups = found.regex.group_count() > 0;
+    Ok(if has_groups { found.groups().map(|group| found.text_of(group)).collect() } else { found.text_of(0) })
 }
 
 /// `[start, end, named groups]`, in bytes.
-fn span(found: &Match) -> Value {
-    vec![found.whole.start.into(), found.whole.end.into(), named_groups(found)].into()
+fn span(found: &Match) -> Result<Value> {
+    Ok(vec![found.whole.start.into(), found.whole.end.into(), named_groups(found)].into())
 }
 
 fn split(machine: &Machine, input: Value, pattern: Value, flags: Value) -> Result<Value> {

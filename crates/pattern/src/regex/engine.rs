@@ -149,8 +149,11 @@ impl Engine {
             let Some(candidate) = literals.map_or(Some(start), |literals| literals.find(lines, start)) else { break };
             let line = line_around(lines, start, candidate, terminator);
             let text = &lines[line.clone()];
-            let from = literals.map_or(0, |literals| literals.starts_for(text, 0, candidate - line.start).start);
-            if self.is_match_from(text, self.program.earliest_start(text, from), scratch, budget)? {
+            let from = match literals {
+                Some(literals) => literals.starts_for(text, 0, candidate - line.start).start,
+                None => self.program.earliest_start(text, 0),
+            };
+            if self.is_match_from(text, from, scratch, budget)? {
                 return Ok(Some(line));
             }
             start = line.end + 1;
