@@ -10,7 +10,7 @@ const RUNTIME = fileURLToPath(new URL("runtime", import.meta.url));
 const QUICKJS = join(ROOT, "node_modules/quickjs-wasi");
 /** src/imports.rs serves them. */
 const ENGINE_FUNCTIONS =
-  "request evaluate runMicrotasks encodeUtf8 decodeUtf8 className isProxy proxyTarget promiseState promiseResult";
+  "request evaluate runMicrotasks encodeUtf8 decodeUtf8 className heapBytes promiseState promiseResult";
 /** Room for about as many calls as V8 allows. The stack that QuickJS was linked with is a third of it. */
 const STACK_BYTES = 3 << 20;
 /** For what QuickJS does between two checks of its stack. */
@@ -18,6 +18,9 @@ const STACK_MARGIN_BYTES = 256 << 10;
 /** A collection touches every object, which copies every page of the snapshot. A short script should see none. */
 const GARBAGE_BYTES = 4 << 20;
 const STRIP_SOURCE = 16;
+/** Larger than any gap in the heap. */
+const FRESH_BYTES = 1 << 20;
+const LARGEST_POOLED = 512;
 const WORD_BYTES = 8;
 const CONTEXT_BYTES = 1024;
 
@@ -31,7 +34,8 @@ export async function buildJavaScript(folder) {
   guest.run(new Guest(wasm).compile(code, "node:internal"));
   guest.arm();
   writeFileSync(join(folder, "javascript.wasm"), snapshot(wasm, guest.exports.memory, { stackPointer }));
-  writeFileSync(join(folder, "LICENSES.txt"), [QUICKJS, ...packages].map(licence).join("\n\n"));
+  const notice = readFileSync(new URL("NOTICE.txt", import.meta.url), "utf8");
+  writeFileSync(join(folder, "LICENSES.txt"), [notice, ...[QUICKJS, ...packages].map(licence)].join("\n\n"));
 }
 
 /** What the libraries require of Node, they get from the runtime. */
@@ -174,6 +178,19 @@ class Guest {
     exports.qjs_set_module_loader(1);
     exports.qjs_set_promise_rejection_handler(1);
     exports.qjs_run_gc();
+    this.plugHoles();
     exports.qjs_set_gc_threshold(exports.qjs_get_allocated_size() + GARBAGE_BYTES);
+  }
+
+  /** A run would put its objects in the gaps that are all over the heap, and copy a page for each. */
+  plugHoles() {
+    const { malloc, js_malloc_rt, qjs_get_runtime_ptr } = this.exports;
+    const end = malloc(FRESH_BYTES);
+    // QuickJS keeps a pool for each small size, on top of the C library's heap.
+    for (let size = LARGEST_POOLED; size > 0; size -= WORD_BYTES) {
+      while (js_malloc_rt(qjs_get_runtime_ptr(), size) < end);
+    }
+    while (malloc(1) < end);
+    this.exports.free(end);
   }
 }

@@ -111,8 +111,14 @@ test("an uncaught error shows its line, its message and its stack", async () => 
 });
 
 test("what is absent says so", async () => {
-  await assertFails(js('require("net")'), 1, /'net' is not available in js-exec/);
-  await assertFails(js('import "node:worker_threads"'), 1, /'node:worker_threads' is not available in js-exec/);
+  await assertFails(js('require("cluster")'), 1, /'cluster' is not available in js-exec/);
+  await assertFails(js('import "node:sqlite"'), 1, /'node:sqlite' is not available in js-exec/);
+  await assertFails(js('import { Worker } from "worker_threads"; new Worker("a")'), 1, /Worker is not available/);
+  await assertFails(
+    shell("js-exec --strip-types -c 'namespace A { export const b = 1 }; A.b'"),
+    1,
+    /namespace A is not/,
+  );
   await assertFails(js('require("lodash")'), 1, /Cannot find module 'lodash'.*has no npm/s);
   await assertFails(js('require("http").createServer()'), 1, /http.createServer is not available in js-exec/);
   await assertFails(js('require("crypto").createCipheriv()'), 1, /crypto.createCipheriv is not available/);
@@ -167,7 +173,7 @@ test("timeout and kill end only the script", async () => {
 });
 
 const HOGS = {
-  objects: 'const all = []; for (;;) all.push({ bytes: new Uint8Array(1e4) });',
+  objects: "const all = []; for (;;) all.push({ bytes: new Uint8Array(1e4) });",
   "a buffer, caught or not": "try { Buffer.alloc(2 ** 30); } catch {}",
   "an endless file": 'require("fs").readFileSync("/dev/zero")',
   "random bytes": 'require("crypto").randomBytes(2 ** 30)',

@@ -33,12 +33,9 @@ function exposeCommonJs(file: string, shownName: string, shownFolder: string): v
   });
 }
 
-/** As `node -e` does, so that `fs` needs no `require`. */
-function exposeBuiltins(): void {
-  for (const [name, value] of builtins) {
-    if (/^\w+$/.test(name) && !(name in globalThis)) defineHidden(globalThis, { [name]: value });
-  }
-}
+/** As in `node -e`, `fs` needs no `require`. The globals inherit these, which costs a run one step and not thirty. */
+const BUILTINS_AS_GLOBALS = {};
+defineHidden(BUILTINS_AS_GLOBALS, Object.fromEntries([...builtins].filter(([name]) => /^\w+$/.test(name))));
 
 function startModule(program: Program, { action }: CommandLine): Completion {
   if (action !== "check") return runModule(program);
@@ -60,7 +57,9 @@ function isModuleText(source: string, name: string): boolean {
 function startText(text: string, name: string, line: CommandLine): Completion {
   const source = line.hasTypes ? stripTypes(withoutPreamble(text), name) : withoutPreamble(text);
   exposeCommonJs(path.join(invocation.cwd, name), name, ".");
-  exposeBuiltins();
+  Object.setPrototypeOf(globalThis, BUILTINS_AS_GLOBALS);
+  // The module has all that the global of that name has.
+  Reflect.deleteProperty(globalThis, "crypto");
   if (line.format ? line.format === "module" : isModuleText(source, name)) {
     if (line.prints) throw new Error("--print cannot be used with an ES module. Use console.log.");
     return startModule({ file: name, source }, line);

@@ -1,6 +1,7 @@
 // What a script finds without importing it.
 import * as webStreams from "web-streams-polyfill";
 import { defineHidden } from "./core/objects";
+import { installProxyTracking } from "./core/proxies";
 import { installStacks } from "./core/stack";
 import { installJsonWording } from "./core/wording";
 import { installIntl } from "./intl";
@@ -26,14 +27,18 @@ import { URL } from "./web/url";
 
 export function installGlobals(): void {
   installStacks();
+  installProxyTracking();
   installJsonWording();
   installIntl();
+  // Libraries take it for a sign of Firefox.
+  Reflect.deleteProperty(globalThis, "InternalError");
   Object.assign(process, stdio, { getBuiltinModule: (name: string) => builtins.get(builtinName(name) ?? "") });
+  Object.assign(globalThis, { global: globalThis, ...timers, structuredClone, performance, fetch, crypto: webcrypto });
   defineHidden(globalThis, {
-    ...{ global: globalThis, process, console, Buffer, ...timers, structuredClone, performance, crypto: webcrypto },
+    ...{ process, console, Buffer },
     ...{ URL, URLSearchParams, TextEncoder, TextDecoder, TextEncoderStream, TextDecoderStream, ...webStreams },
     ...{ Event, CustomEvent, EventTarget, AbortController, AbortSignal },
-    ...{ fetch, Headers, Request, Response, FormData, Blob, File },
+    ...{ Headers, Request, Response, FormData, Blob, File },
     [Symbol.toStringTag]: "global",
   });
 }

@@ -101,10 +101,9 @@ impl QuickJs<'_, '_> {
             }
             ("decodeUtf8", &[bytes]) => self.decode_utf8(bytes),
             ("className", &[value]) => self.call("qjs_get_class_name", &[value]),
-            ("proxyTarget", &[proxy]) => self.call("qjs_get_proxy_target", &[proxy]),
             ("promiseResult", &[promise]) => self.call("qjs_promise_result", &[promise]),
-            ("isProxy", &[value]) => self.number_from("qjs_is_proxy", value),
-            ("promiseState", &[promise]) => self.number_from("qjs_promise_state", promise),
+            ("promiseState", &[promise]) => self.number_from("qjs_promise_state", &[promise]),
+            ("heapBytes", []) => self.number_from("qjs_get_allocated_size", &[]),
             _ => self.throw_text("EINVAL"),
         }
     }
@@ -122,8 +121,8 @@ impl QuickJs<'_, '_> {
         self.new_text(mended.as_bytes())
     }
 
-    fn number_from(&mut self, export: &str, value: Handle) -> Result<Handle> {
-        let number = f64::from(self.call(export, &[value])? as i32);
+    fn number_from(&mut self, export: &str, arguments: &[u64]) -> Result<Handle> {
+        let number = self.call(export, arguments)? as f64;
         self.call("qjs_new_number", &[number.to_bits()])
     }
 

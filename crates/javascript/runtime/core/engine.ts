@@ -11,8 +11,7 @@ interface Engine {
   decodeUtf8(bytes: Uint8Array): string;
   /** The internal class, such as "Map Iterator", which a script cannot fake. */
   className(value: object): string;
-  isProxy(value: object): 0 | 1;
-  proxyTarget(proxy: object): object;
+  heapBytes(): number;
   promiseState(promise: object): number;
   promiseResult(promise: object): unknown;
   /** A view of the state behind `Math.random`, which the snapshot would otherwise freeze. */

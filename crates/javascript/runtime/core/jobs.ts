@@ -1,4 +1,5 @@
 // Host operations that run beside the script: reads of pipes, requests and child processes.
+import { asSyscall } from "./errno";
 import { type Arguments, host, type Operation, type Payload, type Reply } from "./host";
 
 /** `failure` is what `host` would have thrown. */
@@ -34,7 +35,8 @@ export class Jobs {
     settle: (outcome: Outcome<Reply<Name>>) => void,
     payload?: Payload,
   ): Job {
-    const job = new Job(host("start", { request: { [name]: args } }, payload), this, settle);
+    const id = asSyscall(name, () => host("start", { request: { [name]: args } }, payload));
+    const job = new Job(id, this, settle);
     this.running.set(job.id, job);
     return job;
   }

@@ -1,6 +1,6 @@
 // What stderr shows of an error that ends the script.
 import { inspect } from "../inspect/inspect";
-import { origin, sourceLine } from "./stack";
+import { origin, sourceLine, sources } from "./stack";
 import { isError } from "./types";
 
 /** A longer line is minified code, or data. */
@@ -14,9 +14,17 @@ function excerpt(error: Error): string {
   return `${position.file}:${position.line}\n${text}\n${margin}^\n\n`;
 }
 
+/** An overflow of the stack, or a module that does not link, leaves no frames. The script's name is all there is. */
+function withFrame(error: Error): Error {
+  const [script] = [...sources.keys()].filter((name) => name !== "[bootstrap]");
+  if (script && !String(error.stack).includes("\n    at "))
+    Reflect.set(error, "stack", `${error.stack}\n    at ${script}`);
+  return error;
+}
+
 export function describeUncaught(thrown: unknown): string {
   try {
-    if (isError(thrown)) return `${excerpt(thrown)}${inspect(thrown, { depth: 5 })}\n`;
+    if (isError(thrown)) return `${excerpt(thrown)}${inspect(withFrame(thrown), { depth: 5 })}\n`;
     return `Uncaught ${typeof thrown === "string" ? thrown : inspect(thrown)}\n`;
   } catch {
     return "Uncaught exception, which threw another when it was printed\n";

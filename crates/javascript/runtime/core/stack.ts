@@ -88,7 +88,8 @@ function prepareStackTrace(error: Error, frames: Frame[]): Trace | string {
   const shown = frames.slice(ownConstructor + 1).filter(isScripts);
   const first = shown[0] && positionOf(shown[0]);
   if (Object.hasOwn(error, "message") && top?.getFileName() !== RUNTIME_FILE) {
-    const reworded = inV8Words(error, () => first && { text: sourceLine(first) ?? "", column: first.column });
+    const builtin = (top?.isNative() && top.getFunctionName()) || undefined;
+    const reworded = inV8Words(error, () => first && { text: sourceLine(first) ?? "", column: first.column, builtin });
     if (reworded) error.message = reworded;
   }
   const trace = new Trace(shown.slice(0, MOST_FRAMES).map(describeFrame).join(""));

@@ -1,5 +1,6 @@
 // `util.types`: what a value really is, whatever its prototype says.
 import { engine } from "./engine";
+import { proxyTargets } from "./proxies";
 
 const typedArrayName = Object.getOwnPropertyDescriptor(Object.getPrototypeOf(Int8Array).prototype, Symbol.toStringTag)
   ?.get as (this: unknown) => string | undefined;
@@ -41,7 +42,7 @@ export const types = {
   isMapIterator: hasClass("Map Iterator"),
   isModuleNamespaceObject: (value: unknown) => Object.prototype.toString.call(value) === "[object Module]",
   isNativeError: Error.isError,
-  isProxy: (value: unknown) => Object(value) === value && engine.isProxy(value as object) === 1,
+  isProxy: (value: unknown) => proxyTargets.has(value as object),
   isSetIterator: hasClass("Set Iterator"),
   isTypedArray,
 };

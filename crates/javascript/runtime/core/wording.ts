@@ -1,11 +1,12 @@
 // QuickJS's commonest errors in V8's words, which scripts match on and models know.
 import { defineHidden } from "./objects";
 
-/** The line of source at fault. Columns count from 1. */
-type Site = { text: string; column: number };
+/** The line of source at fault. Columns count from 1. `builtin` is the function of the engine that threw, if one did. */
+type Site = { text: string; column: number; builtin?: string };
 
 const REWORDINGS: Record<string, [RegExp, string][]> = {
   TypeError: [
+    [/^cannot read property 'Symbol.iterator' of (\w+)$/, "$1 is not iterable"],
     [/^cannot read property '(.*)' of (null|undefined)$/, "Cannot read properties of $2 (reading '$1')"],
     [/^cannot read property of (null|undefined)$/, "Cannot read properties of $1"],
     [/^cannot set property '(.*)' of (null|undefined)$/, "Cannot set properties of $2 (setting '$1')"],
@@ -13,6 +14,8 @@ const REWORDINGS: Record<string, [RegExp, string][]> = {
     [/^BigInt are forbidden in JSON.stringify$/, "Do not know how to serialize a BigInt"],
     [/^cannot convert BigInt to number$/, "Cannot mix BigInt and other types, use explicit conversions"],
     [/^cannot convert symbol to (\w+)$/, "Cannot convert a Symbol value to a $1"],
+    [/^class constructors must be invoked with 'new'$/, "Class constructor cannot be invoked without 'new'"],
+    [/^object is not extensible$/, "Cannot add property, object is not extensible"],
     [/^empty array$/, "Reduce of empty array with no initial value"],
   ],
   RangeError: [
@@ -25,12 +28,22 @@ const REWORDINGS: Record<string, [RegExp, string][]> = {
   URIError: [[/^(expecting hex digit|malformed UTF-8)$/, "URI malformed"]],
 };
 
-/** The dotted name that is called at, or just before, the site. */
-function calleeAt({ text, column }: Site): string | undefined {
+/** The match of `pattern` that the site is in. */
+function matchAt({ text, column }: Site, pattern: RegExp): RegExpExecArray | undefined {
   const near = text.slice(Math.max(0, column - 100), column + 100);
   const at = Math.min(column, 100) - 1;
-  const calls = [...near.matchAll(/([\w$]+(?:\??\.[\w$]+)*)\s*\(/g)];
-  return calls.find((call) => call.index <= at && at <= call.index + call[0].length)?.[1];
+  return [...near.matchAll(pattern)].find(({ 0: found, index }) => index <= at && at <= index + found.length);
+}
+
+/** QuickJS does not name what could not be called or iterated, so the name is read from the source. */
+function nameTheCulprit(message: string, site: Site): string | undefined {
+  if (message === "value is not iterable") {
+    const sources = [...site.text.matchAll(/(?:\bof\s+|\.\.\.)([\w$.]+)\s*[)\],]/g)];
+    return sources.length === 1 ? `${sources[0]?.[1]} is not iterable` : undefined;
+  }
+  if (site.builtin) return `The argument of ${site.builtin} is ${message}`;
+  const [, isNew, callee] = matchAt(site, /(new\s+)?([\w$]+(?:\??\.[\w$]+)*)\s*\(/g) ?? [];
+  return callee && `${callee} is ${isNew ? "not a constructor" : message}`;
 }
 
 function isConstantAt(name: string, { text }: Site): boolean {
@@ -39,10 +52,9 @@ function isConstantAt(name: string, { text }: Site): boolean {
 
 export function inV8Words({ name, message }: Error, findSite: () => Site | undefined): string | undefined {
   if (typeof message !== "string" || !Object.hasOwn(REWORDINGS, name)) return undefined;
-  if (message === "not a function" || message === "not a constructor") {
+  if (["not a function", "not a constructor", "value is not iterable"].includes(message)) {
     const site = findSite();
-    const callee = site && calleeAt(site);
-    return callee && `${callee} is ${message}`;
+    return site && nameTheCulprit(message, site);
   }
   const readOnly = /^'(.*)' is read-only$/.exec(message)?.[1];
   if (readOnly !== undefined) {

@@ -4,9 +4,12 @@ import type { Options } from "./context";
 import { inspect } from "./inspect";
 import { formatNumber } from "./primitives";
 
-function hasOwnToString(value: object): boolean {
-  const toText = Reflect.get(value, "toString");
-  return typeof toText === "function" && !Function.prototype.toString.call(toText).includes("[native code]");
+const USUAL = {};
+
+const LANGUAGE_TYPES = [Object, Array, Error, Date, RegExp, Number, String, Boolean];
+
+function hasOwnToString({ toString: toText }: object): boolean {
+  return typeof toText === "function" && LANGUAGE_TYPES.every(({ prototype }) => prototype.toString !== toText);
 }
 
 function asString(value: unknown, options: Partial<Options>): string {
@@ -40,6 +43,11 @@ const SPECIFIERS: Record<string, (value: unknown, options: Partial<Options>) => 
   "%c": () => "",
 };
 
+function formatArgument(value: unknown, options: Partial<Options>): string {
+  if (typeof value === "string") return value;
+  return typeof value === "number" && options === USUAL ? formatNumber(value) : inspect(value, options);
+}
+
 export function formatWithOptions(options: Partial<Options>, ...values: unknown[]): string {
   const first = values[0];
   if (typeof first === "string" && values.length === 1) return first;
@@ -50,9 +58,9 @@ export function formatWithOptions(options: Partial<Options>, ...values: unknown[
       return values.length > 1 ? convert(values.splice(1, 1)[0], options) : specifier;
     });
   }
-  return values.map((value) => (typeof value === "string" ? value : inspect(value, options))).join(" ");
+  return values.map((value) => formatArgument(value, options)).join(" ");
 }
 
 export function format(...values: unknown[]): string {
-  return formatWithOptions({}, ...values);
+  return formatWithOptions(USUAL, ...values);
 }

@@ -1,6 +1,7 @@
 // `util.inspect`, which prints values as Node.js 20 does.
-import { engine } from "../core/engine";
+
 import { CUSTOM_INSPECT, type Dictionary, isObject } from "../core/objects";
+import { proxyTargets } from "../core/proxies";
 import { Context, colors, defaultOptions, type Options, styles } from "./context";
 import { layOut } from "./layout";
 import { identify, prefix } from "./names";
@@ -71,7 +72,7 @@ function formatCustom(context: Context, value: Dictionary, receiver: object, lev
 
 function formatValue(context: Context, given: unknown, level: number): string {
   if (!isObject(given) && typeof given !== "function") return formatPrimitive(context, given);
-  const value = (engine.isProxy(given) ? engine.proxyTarget(given) : given) as Dictionary;
+  const value = (proxyTargets.get(given) ?? given) as Dictionary;
   const custom = context.options.customInspect ? formatCustom(context, value, given, level) : undefined;
   if (custom !== undefined) return custom;
   if (!context.ancestors.includes(value)) return formatObject(context, value, level);

@@ -21,6 +21,7 @@ function escapeCharacter(character: string): string {
 
 /** In whichever quotes need no escape. */
 export function quote(text: string): string {
+  if (!/[^ -&(-[\]-~]/.test(text)) return `'${text}'`;
   let mark = "'";
   if (text.includes("'")) {
     if (!text.includes('"')) mark = '"';

@@ -155,6 +155,9 @@ export function shapeOf(context: Context, value: object, identity: Identity): Sh
   if (Array.isArray(value)) {
     return listShape(context, value, isUsual("Array") ? "" : prefix(identity, "Array", `(${value.length})`));
   }
+  if (Object.getPrototypeOf(value) === Object.prototype && isUsual("Object") && !(Symbol.iterator in value)) {
+    return { base: "", open: "{", close: "}", keys: keysOf(context, value) };
+  }
   const kind = engine.className(value);
   if (isTypedArray(value))
     return listShape(context, value, prefix(identity, kind, `(${(value as TypedArray).length})`));

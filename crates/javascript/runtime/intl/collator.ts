@@ -27,23 +27,29 @@ function baseKey(lower: string, { numeric, ignorePunctuation }: CollatorOptions)
   return lower.replace(/\p{M}/gu, "").replace(numeric ? /[^\p{L}\p{N}]|\d+/gu : /[^\p{L}\p{N}]/gu, weigh);
 }
 
-/** Texts compare as their keys do: by letters, then by accents, then by case. */
-function sortKey(text: string, options: CollatorOptions): string {
-  const { sensitivity = "variant", caseFirst } = options;
-  const isAscii = !/[^\0-~]/.test(text);
-  const decomposed = isAscii ? text : text.normalize("NFD");
-  const lower = decomposed.toLowerCase().replace(/[ßæœøłđ]/g, (letter) => EXPANSIONS[letter] ?? letter);
-  const accentWeight = (found: string) =>
-    String.fromCharCode(found.length > 1 ? ACCENTS.indexOf(found.charAt(1)) + 3 : 1);
-  const accents = isAscii ? "" : lower.replace(/\P{M}\p{M}*/gu, accentWeight).replace(/\cA+$/, "");
+/** In lower case, with each accent after its letter. */
+function decompose(text: string): string {
+  if (!/[^\0-~]/.test(text)) return text.toLowerCase();
+  return text
+    .normalize("NFD")
+    .toLowerCase()
+    .replace(/[ßæœøłđ]/g, (letter) => EXPANSIONS[letter] ?? letter);
+}
+
+/** What tells apart two texts with the same letters: first their accents, and then their case. */
+function tieBreaker(text: string, { sensitivity = "variant", caseFirst }: CollatorOptions): string {
+  const weigh = (letter: string) => String.fromCharCode(letter.length > 1 ? ACCENTS.indexOf(letter.charAt(1)) + 3 : 1);
+  const accents = decompose(text)
+    .replace(/\P{M}\p{M}*/gu, weigh)
+    .replace(/\cA+$/, "");
   const [small, capital] = caseFirst === "upper" ? ["1", "0"] : ["0", "1"];
-  const cases = decomposed
+  const cases = text
     .replace(/\P{L}/gu, "")
     .replace(/\P{Lu}/gu, small)
     .replace(/\p{Lu}/gu, capital);
   const hasAccents = sensitivity === "accent" || sensitivity === "variant";
   const hasCases = sensitivity === "case" || sensitivity === "variant";
-  return `${baseKey(lower, options)}\0${hasAccents ? accents : ""}\0${hasCases ? cases : ""}`;
+  return `${hasAccents ? accents : ""}\0${hasCases ? cases : ""}`;
 }
 
 export class Collator {
@@ -58,7 +64,7 @@ export class Collator {
 
   #keyOf(text: string): string {
     if (this.#keys.size >= MOST_KEPT) this.#keys.clear();
-    const key = sortKey(text, this.#options);
+    const key = baseKey(decompose(text), this.#options);
     this.#keys.set(text, key);
     return key;
   }
@@ -66,7 +72,10 @@ export class Collator {
   readonly compare = (first: unknown, second: unknown): number => {
     const left = this.#keys.get(first as string) ?? this.#keyOf(String(first));
     const right = this.#keys.get(second as string) ?? this.#keyOf(String(second));
-    return left < right ? -1 : left > right ? 1 : 0;
+    if (left !== right) return left < right ? -1 : 1;
+    if (first === second) return 0;
+    const [one, other] = [tieBreaker(String(first), this.#options), tieBreaker(String(second), this.#options)];
+    return one < other ? -1 : Number(one > other);
   };
 
   resolvedOptions() {

@@ -2,6 +2,7 @@
 import { StringDecoder } from "string_decoder/";
 import * as webStreams from "web-streams-polyfill";
 import { absent, codedError } from "../core/errors";
+import { mostlyAbsent } from "../node/absent";
 import { assert, strict } from "../node/assert";
 import * as buffer from "../node/buffer";
 import { ChildProcess, exec, execFile, spawn } from "../node/child/async";
@@ -25,10 +26,7 @@ import vm from "../node/vm";
 import zlib from "../node/zlib";
 import { performance } from "../web/performance";
 
-const ABSENT = (
-  "async_hooks cluster dgram diagnostics_channel dns dns/promises domain http2 inspector net repl tls trace_events " +
-  "v8 wasi worker_threads"
-).split(" ");
+const ABSENT = "cluster dgram diagnostics_channel domain http2 inspector repl trace_events wasi".split(" ");
 
 const childProcess = { ChildProcess, exec, execFile, execFileSync, execSync, spawn, spawnSync };
 
@@ -69,6 +67,7 @@ export const builtins = new Map<string, unknown>(
     vm,
     zlib,
     "node:test": test,
+    ...mostlyAbsent,
   }),
 );
 
@@ -77,7 +76,7 @@ export function builtinName(specifier: string): string | undefined {
   const name = specifier.replace(/^node:/, "");
   const key = [name, specifier].find((key) => builtins.has(key));
   if (key || (name === specifier && !ABSENT.includes(name))) return key;
-  const names = [...builtins.keys()].filter((key) => !key.includes("/")).join(", ");
+  const names = [...builtins.keys()].filter((key) => !key.includes("/") && !(key in mostlyAbsent)).join(", ");
   const message = `The module '${specifier}' is not available in js-exec, which has ${names}.`;
   throw codedError(Error, "ERR_UNKNOWN_BUILTIN_MODULE", message);
 }

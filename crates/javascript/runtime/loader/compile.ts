@@ -1,6 +1,7 @@
 // Turns source into something that QuickJS has compiled, and remembers it for stacks.
 import { transform } from "sucrase";
 import { EvalFlag, engine } from "../core/engine";
+import { unavailable } from "../core/errors";
 import { defineHidden } from "../core/objects";
 import { margins, sources } from "../core/stack";
 
@@ -8,10 +9,21 @@ export function isTypeScript(file: string): boolean {
   return /\.[cm]?ts$/.test(file);
 }
 
+/** Sucrase takes every namespace for one of types alone, and drops it. */
+function checkNamespaces(source: string, stripped: string): void {
+  for (const [, name] of source.includes("namespace") ? source.matchAll(/^\s*(?:export )?namespace (\w+)/gm) : []) {
+    const isLost = new RegExp(`(?<![.\\w])${name}\\.\\w`).test(stripped);
+    const isDeclared = new RegExp(`\\b(class|const|function|var) ${name}\\b`).test(stripped);
+    if (isLost && !isDeclared) throw unavailable(`The namespace ${name}`, "Use an object or a module.");
+  }
+}
+
 /** Lines keep their numbers. */
 export function stripTypes(source: string, name: string): string {
   try {
-    return transform(source, { transforms: ["typescript"], disableESTransforms: true }).code;
+    const { code } = transform(source, { transforms: ["typescript"], disableESTransforms: true });
+    checkNamespaces(source, code);
+    return code;
   } catch (failure) {
     const { message, loc } = failure as Error & { loc?: { line: number; column: number } };
     if (!loc) throw failure;

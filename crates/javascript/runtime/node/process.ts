@@ -1,4 +1,5 @@
 import { now } from "../core/clock";
+import { engine } from "../core/engine";
 import { asSyscall, SIGNALS, systemError } from "../core/errno";
 import { checkString, invalidType } from "../core/errors";
 import { host } from "../core/host";
@@ -28,11 +29,12 @@ function hrtime(earlier: [number, number] = [0, 0]): [number, number] {
 }
 hrtime.bigint = () => BigInt(Math.round(now() * 1e6));
 
-/** The budget keeps the count of memory, and a script cannot see it. */
+/** All that QuickJS has allocated, buffers included. */
 function memoryUsage() {
-  return { rss: 0, heapTotal: 0, heapUsed: 0, external: 0, arrayBuffers: 0 };
+  const bytes = engine.heapBytes();
+  return { rss: bytes, heapTotal: bytes, heapUsed: bytes, external: 0, arrayBuffers: 0 };
 }
-memoryUsage.rss = () => 0;
+memoryUsage.rss = () => engine.heapBytes();
 
 let isExiting = false;
 

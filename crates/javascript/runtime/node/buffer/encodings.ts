@@ -23,8 +23,16 @@ function fillWithCodeUnits<Units extends Uint8Array | Uint16Array>(units: Units,
   return units;
 }
 
-/** As Node does, it takes either alphabet, skips what is in neither, and stops at the padding. */
 function fromBase64(text: string): Bytes {
+  try {
+    return Uint8Array.fromBase64(text);
+  } catch {
+    return fromUntidyBase64(text);
+  }
+}
+
+/** As Node does, it takes either alphabet, skips what is in neither, and stops at the padding. */
+function fromUntidyBase64(text: string): Bytes {
   const padding = text.indexOf("=");
   const digits = (padding < 0 ? text : text.slice(0, padding))
     .replaceAll("-", "+")

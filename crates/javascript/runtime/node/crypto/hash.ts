@@ -2,6 +2,7 @@ import { Transform } from "readable-stream";
 import type { Bytes } from "../../core/engine";
 import { checkString, codedError } from "../../core/errors";
 import { host } from "../../core/host";
+import { defineHidden } from "../../core/objects";
 import { concat, type FastBuffer, inEncoding, toBytes } from "../buffer/buffer";
 import type { Done } from "../descriptor-streams";
 
@@ -18,6 +19,7 @@ type Digest = (data: Uint8Array) => Bytes;
 
 function toAlgorithm(name: unknown): string {
   checkString("algorithm", name);
+  if (Object.hasOwn(BLOCK_BYTES, name)) return name;
   const algorithm = name.toLowerCase().replace(/^(rsa-)?(sha|md)-?/, "$2");
   if (Object.hasOwn(BLOCK_BYTES, algorithm)) return algorithm;
   throw new Error(`Digest method not supported: ${name}. js-exec has ${Object.keys(BLOCK_BYTES).join(", ")}.`);
@@ -55,12 +57,12 @@ export function pbkdf2(password: unknown, salt: unknown, rounds: number, length:
 }
 
 /** It holds its input until `digest`. */
-export class Hash extends Transform {
+export class Hash {
+  declare push: Transform["push"];
   readonly #digest: Digest;
   #pieces: Uint8Array[] | undefined;
 
   constructor(digest: Digest, pieces: Uint8Array[] = []) {
-    super();
     this.#digest = digest;
     this.#pieces = pieces;
   }
@@ -86,13 +88,27 @@ export class Hash extends Transform {
     return inEncoding(this.#digest(input), encoding);
   }
 
-  override _transform(chunk: Uint8Array, _: string, done: Done): void {
+  _transform(chunk: Uint8Array, _: string, done: Done): void {
     this.update(chunk);
     done();
   }
 
-  override _flush(done: Done): void {
+  _flush(done: Done): void {
     this.push(this.copy().digest());
     done();
   }
+}
+
+// A hash is also a stream. Setting one up takes longer than most hashing, so it is left until a script needs it.
+Object.setPrototypeOf(Hash.prototype, Transform.prototype);
+for (const state of ["_readableState", "_writableState"]) {
+  Object.defineProperty(Hash.prototype, state, {
+    get() {
+      Reflect.apply(Transform, this, []);
+      return this[state];
+    },
+    set(value) {
+      defineHidden(this, { [state]: value });
+    },
+  });
 }

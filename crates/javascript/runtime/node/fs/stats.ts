@@ -1,8 +1,9 @@
 import type { Metadata } from "../../core/host";
 import { constants } from "./arguments";
 
-const TIMES = ["atime", "mtime", "ctime", "birthtime"];
 const BLOCK_BYTES = 4096;
+
+const toDate = (milliseconds: number) => new Date(Math.round(milliseconds));
 
 class Typed {
   readonly #type: number;
@@ -41,26 +42,42 @@ class Typed {
 }
 
 export class Stats extends Typed {
-  declare dev: number;
-  declare ino: number;
-  declare mode: number;
-  declare uid: number;
-  declare size: number;
-  declare atime: Date;
-  declare mtime: Date;
+  readonly dev: number;
+  readonly mode: number;
+  readonly nlink: number;
+  readonly uid: number;
+  readonly gid: number;
+  readonly rdev = 0;
+  readonly blksize = BLOCK_BYTES;
+  readonly ino: number;
+  readonly size: number;
+  readonly blocks: number;
+  readonly atimeMs: number;
+  readonly mtimeMs: number;
+  readonly ctimeMs: number;
+  readonly birthtimeMs: number;
+  readonly atime: Date;
+  readonly mtime: Date;
+  readonly ctime: Date;
+  readonly birthtime: Date;
 
   constructor({ device, mode, links, owner, inode, size, times }: Metadata, asBigInts = false) {
     super(mode);
-    const blocks = Math.ceil(size / BLOCK_BYTES) * (BLOCK_BYTES / 512);
-    const numbers = {
-      ...{ dev: device, mode, nlink: links, uid: owner, gid: owner, rdev: 0 },
-      ...{ blksize: BLOCK_BYTES, ino: inode, size, blocks },
-      ...Object.fromEntries(times.map((time, index) => [`${TIMES[index]}Ms`, time])),
-    };
-    for (const [key, value] of Object.entries(numbers)) {
-      Reflect.set(this, key, asBigInts ? BigInt(Math.floor(value)) : value);
+    this.dev = device;
+    this.mode = mode;
+    this.nlink = links;
+    this.uid = this.gid = owner;
+    this.ino = inode;
+    this.size = size;
+    this.blocks = Math.ceil(size / BLOCK_BYTES) * (BLOCK_BYTES / 512);
+    [this.atimeMs, this.mtimeMs, this.ctimeMs, this.birthtimeMs] = times;
+    this.atime = toDate(this.atimeMs);
+    this.mtime = toDate(this.mtimeMs);
+    this.ctime = toDate(this.ctimeMs);
+    this.birthtime = toDate(this.birthtimeMs);
+    for (const [key, value] of asBigInts ? Object.entries(this) : []) {
+      if (typeof value === "number") Reflect.set(this, key, BigInt(Math.floor(value)));
     }
-    for (const [index, time] of times.entries()) Reflect.set(this, `${TIMES[index]}`, new Date(Math.round(time)));
   }
 }
 

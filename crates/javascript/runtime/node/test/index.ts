@@ -171,6 +171,7 @@ for (const hook of HOOKS) Reflect.set(test, hook, (body: Body) => void current.h
 export function describeFile(name: string, load: () => Promise<unknown>): Promise<unknown> {
   return describe(name, async () => {
     const suite = current;
+    // A module loads later than `within` lasts, so the suite is made current again once that has returned.
     await undefined;
     current = suite;
     await load().finally(() => {
