@@ -11,6 +11,10 @@ const QUICKJS = join(ROOT, "node_modules/quickjs-wasi");
 /** src/imports.rs serves them. */
 const ENGINE_FUNCTIONS =
   "request evaluate runMicrotasks encodeUtf8 decodeUtf8 className heapBytes promiseState promiseResult";
+/** The runtime takes these as they are now, since a script may well declare a class `Set` of its own. */
+const LANGUAGE_GLOBALS =
+  "Array ArrayBuffer BigInt Boolean DataView Date Error Function Iterator JSON Map Math Number Object Promise Proxy " +
+  "RangeError Reflect RegExp Set String Symbol SyntaxError TypeError Uint8Array WeakMap";
 /** Room for about as many calls as V8 allows. The stack that QuickJS was linked with is a third of it. */
 const STACK_BYTES = 3 << 20;
 /** For what QuickJS does between two checks of its stack. */
@@ -65,6 +69,8 @@ async function bundle() {
     plugins: [nodeModulesFromRuntime],
     platform: "browser",
     format: "iife",
+    banner: { js: `"use strict"; { const { ${LANGUAGE_GLOBALS.replaceAll(" ", ", ")} } = globalThis;` },
+    footer: { js: "}" },
     bundle: true,
     keepNames: true,
     minifyWhitespace: true,

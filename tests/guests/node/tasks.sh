@@ -92,6 +92,7 @@ node -e 'import("./outer.mjs").catch((error) => console.log(error.message)).then
 echo 'import { b } from "./b.mjs"; export const a = 1; console.log(b())' > a.mjs; echo 'import { a } from "./a.mjs"; export const b = () => a' > b.mjs; node a.mjs
 
 ### names that Node has can be declared again
+node -e 'class Set { has() {} } class Iterator {} let Symbol = 1; console.log(new Map([[1, new Set()]]), [new Iterator()])'
 node -e 'const path = require("path"), process = require("process"); var os = 1; let module = 3; console.log(os, module, typeof crypto.createHash, net.isIP("10.0.0.1"), net.isIP("::1"), net.isIP("1.2.3"))'
 cat > main.js <<'E'
 import { fileURLToPath } from "url"; import path from "path";

@@ -67,11 +67,15 @@ function zoneName({ name, offset, abbreviation }: ReturnType<typeof zoneAt>, len
   return offset === 0 ? "GMT" : `GMT${offset < 0 ? "-" : "+"}${amount}`;
 }
 
+function shortened(name: string, length: string | undefined, { abbreviations }: DateStyle): string {
+  if (length !== "short") return length === "long" ? name : name.charAt(0);
+  return abbreviations?.find((short) => name.startsWith(short.replace(".", ""))) ?? name.slice(0, 3);
+}
+
 /** `local` has the zone's time in its UTC fields. */
 function dateParts(local: Date, options: DateOptions, style: DateStyle): Part[] {
   const isNamed = /long|short|narrow/.test(options.month ?? "");
-  const name = (names: string[], index: number, length?: string) =>
-    (names[index] ?? "").slice(0, length === "long" ? undefined : length === "short" ? 3 : 1);
+  const name = (names: string[], index: number, length?: string) => shortened(names[index] ?? "", length, style);
   const number = (value: number, length?: string) =>
     length === "2-digit" || (style.isPadded && !isNamed && options.month) ? twoDigits(value) : String(value);
   const hasShortYear = options.year === "2-digit" || (options.dateStyle === "short" && !style.isPadded);

@@ -13,6 +13,8 @@ export interface DateStyle {
   periods: [string, string];
   months: string[];
   weekdays: string[];
+  /** Those that are not a name's first three letters. */
+  abbreviations?: string[];
 }
 
 const ENGLISH = {
@@ -34,6 +36,7 @@ const BRITISH: DateStyle = {
   isPadded: true,
   padsHours: true,
   periods: ["am", "pm"],
+  abbreviations: ["Sept"],
 };
 const ISO_ORDER = ["{weekday}, ", "{year}-", "{month}-", "{day}"];
 
@@ -51,6 +54,7 @@ export const DATE_STYLES: Record<string, DateStyle> = {
     periods: ["AM", "PM"],
     months: "Januar Februar März April Mai Juni Juli August September Oktober November Dezember".split(" "),
     weekdays: "Sonntag Montag Dienstag Mittwoch Donnerstag Freitag Samstag".split(" "),
+    abbreviations: "Jan. Feb. März Apr. Juni Juli Aug. Sept. Okt. Nov. Dez. So. Mo. Di. Mi. Do. Fr. Sa.".split(" "),
   },
   "fr-FR": {
     ...BRITISH,
@@ -58,6 +62,8 @@ export const DATE_STYLES: Record<string, DateStyle> = {
     joiners: [" ", " à "],
     months: "janvier février mars avril mai juin juillet août septembre octobre novembre décembre".split(" "),
     weekdays: "dimanche lundi mardi mercredi jeudi vendredi samedi".split(" "),
+    abbreviations:
+      "janv. févr. mars avr. juin juil. août sept. oct. nov. déc. dim. lun. mar. mer. jeu. ven. sam.".split(" "),
   },
   "sv-SE": {
     ...BRITISH,
@@ -66,5 +72,6 @@ export const DATE_STYLES: Record<string, DateStyle> = {
     joiners: [" ", " kl. "],
     months: "januari februari mars april maj juni juli augusti september oktober november december".split(" "),
     weekdays: "söndag måndag tisdag onsdag torsdag fredag lördag".split(" "),
+    abbreviations: "jan. feb. mars apr. juni juli aug. sep. okt. nov. dec. tors".split(" "),
   },
 };

@@ -1,5 +1,5 @@
 import { now } from "../core/clock";
-import { type Callback, defineHidden, isObject } from "../core/objects";
+import { defineHidden, isObject } from "../core/objects";
 import type { Options } from "../inspect/context";
 import { format } from "../inspect/format";
 import { inspect } from "../inspect/inspect";
@@ -73,13 +73,11 @@ function methodsOn(stdout: Output, stderr: Output) {
 }
 
 class Console {
-  declare log: Callback;
-
   constructor(first: Output | { stdout: Output; stderr?: Output }, second?: Output) {
     const { stdout, stderr = stdout } = "write" in first ? { stdout: first, stderr: second } : first;
     Object.assign(this, methodsOn(stdout, stderr));
   }
 }
 
-export const console = Object.assign(new Console(stdio), { Console });
+export const console = { ...methodsOn(stdio.stdout, stdio.stderr), Console };
 defineHidden(console, { [Symbol.toStringTag]: "console" });

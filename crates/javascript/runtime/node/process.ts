@@ -4,7 +4,7 @@ import { asSyscall, SIGNALS, systemError } from "../core/errno";
 import { checkString, invalidType } from "../core/errors";
 import { host } from "../core/host";
 import { invocation } from "../core/invocation";
-import { nextTick } from "../core/loop";
+import { nextTick, queueImmediate } from "../core/loop";
 import { defineHidden, isObject } from "../core/objects";
 import { EventEmitter } from "./events";
 
@@ -55,7 +55,7 @@ function kill(pid: number, signal: string | number = "SIGTERM"): true {
   if (pid !== process.pid) throw systemError("ESRCH", "kill");
   const number = typeof signal === "number" ? signal : SIGNALS.indexOf(signal) + 1;
   const name = SIGNALS[number - 1];
-  if (name && process.listenerCount(name) > 0) setImmediate(() => process.emit(name, name, number));
+  if (name && process.listenerCount(name) > 0) queueImmediate(() => process.emit(name, name, number));
   else if (name) host("exit", { status: 128 + number });
   return true;
 }

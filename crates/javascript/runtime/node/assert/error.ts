@@ -71,7 +71,7 @@ function describeDifference(actual: unknown, expected: unknown, operator: string
   const isShort = left.length + right.length <= SHORT && !isObject(actual) && !isObject(expected);
   if (isShort) return `${heading}\n\n${left} !== ${right}\n`;
   const lines = withoutFarContext(diffLines(left.split("\n"), right.split("\n")));
-  const firstDifference = [...left].findIndex((character, index) => character !== right[index]);
+  const firstDifference = [...left, ""].findIndex((character, index) => character !== right[index]);
   const isPointed = lines.length === 2 && left.length + right.length < 80 && firstDifference > 2;
   const pointer = isPointed ? `\n  ${" ".repeat(firstDifference)}^` : "";
   const legend = `+ actual - expected${lines.includes("...") ? " ... Lines skipped" : ""}`;
