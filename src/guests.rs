@@ -1,6 +1,6 @@
 //! Joins the WebAssembly guests to the host's options and to a call.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::{fs, io};
 
@@ -13,9 +13,9 @@ use tenantbox_wasm::{Cache, LoadError};
 use crate::error::{Code, Error, Result};
 use crate::guard::Verdict;
 use crate::input::{Input, Value};
-use crate::network;
 use crate::session::Call;
 use crate::sync::lock;
+use crate::{memory, network};
 
 /// Where the package is installed.
 pub static PACKAGE_FOLDER: OnceLock<PathBuf> = OnceLock::new();
@@ -118,17 +118,18 @@ impl<T> Loaded<T> {
         let _loading = lock(&self.loading);
         if self.guest.get().is_none() {
             let folder = PACKAGE_FOLDER.get().cloned().unwrap_or_default().join("guests").join(self.name);
-            let guest =
-                (self.loader)(&|file| fs::read(folder.join(file)), &Cache::of_this_user()).map_err(|cause| {
-                    let (name, folder) = (self.name, folder.display());
-                    let cure = "Install tenantbox again, or in a checkout run `npm run build`.";
-                    Error::new(
-                        Code::Unsupported,
-                        format_args!("sandbox.{name} could not load {folder}: {cause:#}. {cure}"),
-                    )
-                })?;
+            let loaded = (self.loader)(&|file| fs::read(folder.join(file)), &Cache::of_this_user());
+            // Compiling takes hundreds of megabytes that nothing needs again.
+            memory::return_to_system();
+            let guest = loaded.map_err(|cause| self.failure(&folder, &cause))?;
             self.guest.get_or_init(|| guest);
         }
         Ok(())
+    }
+
+    fn failure(&self, folder: &Path, cause: &LoadError) -> Error {
+        let (name, folder) = (self.name, folder.display());
+        let cure = "Install tenantbox again, or in a checkout run `npm run build`.";
+        Error::new(Code::Unsupported, format_args!("sandbox.{name} could not load {folder}: {cause:#}. {cure}"))
     }
 }

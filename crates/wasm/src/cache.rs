@@ -103,8 +103,8 @@ fn lock(folder: &Path, name: &str) -> io::Result<File> {
     if !owner::alone_can_write(&fs::metadata(folder)?) {
         return Err(io::ErrorKind::PermissionDenied.into());
     }
-    let file =
-        owner::private_file(File::options().append(true).create(true)).open(folder.join(format!("{name}.lock")))?;
+    let file = owner::private_file(File::options().write(true).create(true).truncate(false))
+        .open(folder.join(format!("{name}.lock")))?;
     let started = Instant::now();
     while matches!(file.try_lock(), Err(TryLockError::WouldBlock)) && started.elapsed() < LONGEST_WAIT {
         thread::sleep(LOCK_RETRY);
