@@ -161,6 +161,8 @@ with tempfile.TemporaryDirectory() as folder:
 shutil.rmtree("back/b")
 with tempfile.NamedTemporaryFile("w+") as file:
     file.write("kept"); file.seek(0); print(file.read(), oct(os.stat(file.name).st_mode))
+with tempfile.NamedTemporaryFile(delete=False) as file: file.write(b"whole")
+os.replace(file.name, "done"); print(open("done").read(), os.path.exists(file.name))
 with tempfile.TemporaryFile() as file: print(file.write(b"abc"))
 print(os.path.exists(folder), os.path.basename(shutil.which("sort")), shutil.which("no-such-program"))
 PY

@@ -81,6 +81,8 @@ test("the memory limit binds one guest, and all the guests of a call together", 
 });
 
 test("recursion through C or through children is an error", async () => {
+  const cached = "import functools, sys; sys.setrecursionlimit(10**6); f = functools.cache(lambda n: f(n + 1)); f(0)";
+  assert.match((await python(cached)).stderr, /RecursionError/);
   const nested = await python("x = []\nfor _ in range(500_000): x = [x]\nprint(repr(x))");
   assert.equal(nested.exitCode, 1);
   assert.match(nested.stderr, /RecursionError|stack overflow/);
@@ -173,6 +175,6 @@ test("the egress policy holds inside", async (t) => {
     assert.match(blocked.reason, reason);
   }
   const socket = await python(`import socket; socket.socket().connect(("127.0.0.1", ${other.port}))`, { sandbox });
-  assert.equal(socket.exitCode, 1);
+  assert.match(socket.stderr, /OSError: .* has no sockets/);
   assert.deepEqual([other.requests.length, site.requests.length], [0, 1]);
 });

@@ -16,7 +16,7 @@ import _bashkit
 
 LIBRARY = "/usr/local/lib/python314.zip"
 PACKAGE = "_tenantbox"
-OWN_MODULES = "cli error_numbers files hashes host options processes shutdown threads tracebacks zones".split()
+OWN_MODULES = "cli error_numbers files hashes host options processes shutdown sockets threads tracebacks zones".split()
 
 # Upstream leaves these out to keep its crate small.
 ADDED = """
@@ -33,7 +33,8 @@ PRELOADED = """
 
 # Where the pinned module keeps the top of its C stack, and the soft and hard limits.
 STACK_LIMITS_ADDRESS = 19827804
-C_STACK_BYTES = 12 << 20
+# About 3,400 levels of Python called from C, which is what a fiber of 8 MiB has room for.
+C_STACK_BYTES = 1792 << 10
 REHEARSALS = 100
 MOST_HOLES = 100_000
 
@@ -73,14 +74,14 @@ def preload():
             module.install()
 
 
-def deepen_c_stack():
-    """CPython uses a quarter of its stack by default, too little for a deep recursion through `functools.cache`."""
+def limit_recursion_in_c():
+    """CPython watches the stack that is in its memory. The native one must not run out first, which ends the run."""
     with open("/build/memory", "r+b", buffering=0) as memory:
         memory.seek(STACK_LIMITS_ADDRESS)
         top, soft, hard = struct.unpack("<III", memory.read(12))
         assert top == 16 << 20 and top > soft > hard, "the upstream module has changed"
         memory.seek(STACK_LIMITS_ADDRESS)
-        memory.write(struct.pack("<III", top, top - C_STACK_BYTES, top - C_STACK_BYTES - (soft - hard)))
+        memory.write(struct.pack("<III", top, top - C_STACK_BYTES, hard))
 
 
 def rehearse(cli):
@@ -125,7 +126,7 @@ def main():
     extend_library()
     preload()
     runpy.run_path("/build/renumber_errors.py", run_name="__main__")
-    deepen_c_stack()
+    limit_recursion_in_c()
     upstream, cli = sys.modules["_bashkit_boot"], sys.modules[f"{PACKAGE}.cli"]
     cli.remember_modules()
     rehearse(cli)

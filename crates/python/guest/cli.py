@@ -11,6 +11,7 @@ import random
 import runpy
 import signal
 import sys
+import textwrap
 import time
 import warnings
 import zipfile
@@ -155,7 +156,8 @@ def search_beside(given, folder):
 def read_program(given, module):
     if given.kind == "c":
         search_beside(given, "")
-        return given.program, "<string>"
+        is_indented = given.program.lstrip("\n")[:1].isspace()
+        return textwrap.dedent(given.program) if is_indented else given.program, "<string>"
     if given.kind == "stdin":
         search_beside(given, "")
         module.__file__ = "<stdin>"

@@ -24,6 +24,7 @@ def install():
     os.stat_result.st_dev = property(lambda self: field(self, stat.ST_DEV) & 0xFFFFFFFF)
     os.stat_result.__getitem__ = lambda self, index: self.st_mode if index == stat.ST_MODE else field(self, index)
     os.stat_result.__repr__ = describe_status
+    os.replace = rename
     os.getuid = os.geteuid = os.getgid = os.getegid = lambda: USER_ID
     for name in ("stat", "lstat", "listdir", "scandir", "mkdir", "open", "rmdir", "unlink", "remove", "utime"):
         refuse_empty_path(name)
@@ -117,6 +118,21 @@ def chdir(path):
     if not os.path.isdir(real):
         raise OSError(errno.ENOTDIR, os.strerror(errno.ENOTDIR), os.fspath(path))
     posix.chdir(real)
+
+
+@provide(os)
+def rename(src, dst, **folders):
+    """Scripts move a finished file in from /tmp, which on most machines is the same device as their folder."""
+    try:
+        posix.rename(src, dst, **folders)
+    except OSError as error:
+        if error.errno != errno.EXDEV or folders or not stat.S_ISREG(os.lstat(src).st_mode):
+            raise
+        if os.path.islink(dst):
+            os.unlink(dst)
+        shutil.copyfile(src, dst)
+        shutil.copystat(src, dst)
+        os.unlink(src)
 
 
 @provide(os)

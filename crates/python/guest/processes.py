@@ -4,7 +4,6 @@ import asyncio
 import errno
 import os
 import signal
-import socket
 import subprocess
 import sys
 from asyncio import unix_events
@@ -19,7 +18,6 @@ plain_get_handles = subprocess.Popen._get_handles
 
 def install():
     os.getlogin = lambda: "user"
-    socket.gethostname = lambda: "sandbox"
     os.WNOHANG = 1
     os.WIFSTOPPED = lambda status: False
     os.WIFEXITED = lambda status: status & 0x7F == 0

@@ -6,8 +6,8 @@ import sys
 
 OWN_FILES = os.path.dirname(__file__)
 MISSING = (
-    "{} is missing here. This sandbox has Python's standard library, requests and httpx, and cannot install packages. "
-    "Use those, or put a pure-Python module in the workspace."
+    "{} is missing here: it is not available in this sandbox, which has most of the standard library, requests and "
+    "httpx, and cannot install packages. Use those, or put a pure-Python module in the workspace."
 )
 
 
