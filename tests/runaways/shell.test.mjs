@@ -20,6 +20,7 @@ testRunaways([
     LONG,
   ],
   ["changing the case of a huge string", `${ACCENTS} ${forEver(": ${x^^}")}`, LONG],
+  ["a huge pattern", `${doubled("x", "'[[:'", 22)} [[ a == $x ]]`, OUT_OF_MEMORY],
   ["quoting a huge string", `${INVALID_BYTES} ${forEver(': "${x@Q}"')}`, STOPPED],
   ["listing a huge string", `${INVALID_BYTES} declare -p x`, OUT_OF_MEMORY],
   ["tracing a huge string", `${INVALID_BYTES} set -x; : "$x"`, OUT_OF_MEMORY],

@@ -12,7 +12,7 @@ use crate::options::Flag;
 use crate::shell::Shell;
 use crate::syntax::ast::{Arithmetic, ArmEnding, CaseArm, Command, CommandKind, Iteration, List, Word};
 use crate::syntax::print;
-use crate::text::parse_integer;
+use crate::text::{decimal, parse_integer};
 use crate::variables::{Attributes, Value};
 
 impl Shell {
@@ -176,8 +176,11 @@ impl Shell {
 
     fn run_select(&mut self, iteration: &Iteration) -> Flow<Status> {
         let items = self.items(iteration)?;
-        let entry = |(index, item): (usize, &Vec<u8>)| [format!("{}) ", index + 1).as_bytes(), item, b"\n"].concat();
-        let menu: Vec<u8> = items.iter().enumerate().flat_map(entry).collect();
+        let mut menu = Vec::new();
+        for (index, item) in items.iter().enumerate() {
+            self.budget.poll()?;
+            menu.extend([&decimal(index + 1)[..], b") ", item, b"\n"].concat());
+        }
         let (mut shows_menu, mut has_input) = (true, true);
         let status = self.run_loop(&iteration.body, |shell| {
             while !items.is_empty() {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use tenantbox_command::Status;
-use tenantbox_pattern::{Captures, Glob, GlobOptions, Regex, RegexOptions, Syntax};
+use tenantbox_pattern::{Captures, GlobOptions, Regex, RegexOptions, Syntax};
 
 use crate::flow::{Flow, Unwind};
 use crate::name::known;
@@ -71,7 +71,7 @@ impl Shell {
                 let fits = if self.options.has(Flag::XTRACE) {
                     let text = self.expand_glob(&pattern.parts)?;
                     self.trace_test(is_negated, &[&subject, operator, &text])?;
-                    Glob::new(&text, options).matches(&subject, &self.budget)?
+                    self.glob(&text, options)?.matches(&subject, &self.budget)?
                 } else {
                     self.fits_pattern(&subject, pattern, options)?
                 };

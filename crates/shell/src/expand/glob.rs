@@ -57,10 +57,8 @@ impl Shell {
                 paths.into_iter().try_for_each(|directory| self.descend(directory, is_last, &mut matches))?;
             } else if self.has_wildcard(component) {
                 let explicit_period = !self.options.has(Flag::DOT_GLOB);
-                let glob = Glob::new(
-                    component,
-                    GlobOptions { explicit_period, ..self.glob_options(Some(Flag::NO_CASE_GLOB)) },
-                );
+                let options = GlobOptions { explicit_period, ..self.glob_options(Some(Flag::NO_CASE_GLOB)) };
+                let glob = self.glob(component, options)?;
                 let dots = component.starts_with(b".") && !self.options.has(Flag::GLOB_SKIP_DOTS);
                 paths
                     .iter()
@@ -140,8 +138,9 @@ impl Shell {
         });
         let options = GlobOptions { pathname: true, ..self.glob_options(Some(Flag::NO_CASE_GLOB)) };
         paths.retain(|path| !matches!(path::basename(path), b"." | b".."));
-        for glob in patterns.map(|pattern| Glob::new(pattern, options)) {
+        for pattern in patterns {
             self.budget.poll()?;
+            let glob = self.glob(pattern, options)?;
             paths.retain(|path| glob.matches(path, &self.budget) == Ok(false));
         }
         Ok(self.budget.poll()?)

@@ -173,6 +173,13 @@ impl Shell {
         }
     }
 
+    /// Compiling does not poll, so the call's memory must bound its time too.
+    pub(crate) fn glob(&self, text: &[u8], options: GlobOptions) -> Flow<Glob> {
+        const BYTES_PER_PATTERN_BYTE: usize = 16;
+        self.budget.reserve(text.len().saturating_mul(BYTES_PER_PATTERN_BYTE))?;
+        Ok(Glob::new(text, options))
+    }
+
     /// A pattern with no expansion in it is compiled once.
     pub(crate) fn compile<'a>(&mut self, pattern: &'a Pattern, options: GlobOptions) -> Flow<Cow<'a, Glob>> {
         if let Some((compiled_with, glob)) = pattern.compiled.get()
@@ -181,7 +188,7 @@ impl Shell {
             return Ok(Cow::Borrowed(glob));
         }
         let text = self.expand_glob(&pattern.parts)?;
-        let glob = Glob::new(&text, options);
+        let glob = self.glob(&text, options)?;
         self.buffers.give_back(text);
         if constant_text(&pattern.parts).is_some() {
             pattern.compiled.get_or_init(|| (options, Box::new(glob.clone())));

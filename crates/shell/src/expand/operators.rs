@@ -74,7 +74,7 @@ impl Shell {
             [b'%', rest @ ..] => (ReplaceScope::Suffix, rest),
             text => (scope, text),
         };
-        Ok((scope, Cow::Owned(Glob::new(text, options))))
+        Ok((scope, Cow::Owned(self.glob(text, options)?)))
     }
 
     fn replace(&self, text: Vec<u8>, glob: &Glob, scope: ReplaceScope, replacement: &Replacement) -> Flow<Vec<u8>> {
