@@ -95,7 +95,7 @@ test("a call that runs out of memory leaves the session as it was before", async
 test("an idle session gives back its memory, and goes on as after a restart", async (t) => {
   await until(() => processUsage().memoryBytes === 0);
   const { session } = await open(t, { dataDir: scratchFolder(), sandbox: { limits: { idleMs: 300 } } });
-  await session.bash('mkdir d; cd d; export A=1; printf -v b "%300000s" ""; head -c 5M /dev/zero > /tmp/c');
+  await session.bash('mkdir d; cd d; export A=1; printf -v b "%5000000s" ""; head -c 5M /dev/zero > /tmp/c');
   assert.ok(processUsage().memoryBytes > 9 * MIB);
   await until(() => processUsage().memoryBytes === 0);
   assert.equal((await session.bash("echo $PWD $A ${#b}; ls /tmp")).stdout, "/workspace/d 1 0\n");
