@@ -1,60 +1,49 @@
 // A warm call of each guest, against just-bash's and against spawning the real interpreter.
-//   node bench/guests.mjs [--peers DIR] [--rounds N]      DIR is a folder where just-bash is installed
+//   npm ci --prefix bench --ignore-scripts && node bench/guests.mjs [--peers DIR]
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
-import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
+import { pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
-import { createTenantHome } from "tenantbox";
+import { createTenantHome } from "../dist/index.js";
+import { figure, median, printTable, scratchFolder, timeRepeatedly } from "./support.mjs";
 
-const WARM_UP_ROUNDS = 3;
-const { values } = parseArgs({ options: { peers: { type: "string" }, rounds: { type: "string", default: "30" } } });
+const GUESTS = { javascript: true, python: true };
 const spawn = (program, ...args) => execFileSync(program, args, { encoding: "utf8" });
-
+// `python3` may be a version manager's script, which would make the real one look slower than it is.
+const realPython = spawn("python3", "-c", "import sys; print(sys.executable)").trim();
 const LANGUAGES = [
   { command: "js-exec", code: "console.log(1 + 2)", real: [process.execPath, "-e"] },
-  // `python3` may be a version manager's script, which would make the real one look slower than it is.
-  {
-    command: "python3",
-    code: "print(1 + 2)",
-    real: [spawn("python3", "-c", "import sys; print(sys.executable)").trim(), "-c"],
-  },
+  { command: "python3", code: "print(1 + 2)", real: [realPython, "-c"] },
 ];
 
-async function medianMs(call) {
-  const times = [];
-  for (let round = -WARM_UP_ROUNDS; round < Number(values.rounds); round++) {
-    const start = performance.now();
-    const output = await call();
-    if (round >= 0) times.push(performance.now() - start);
-    assert.equal(output, "3\n");
-  }
-  return times.sort((a, b) => a - b)[times.length >> 1];
+async function warmMedianMs(call) {
+  const checked = async () => assert.equal(await call(), "3\n");
+  await timeRepeatedly(checked, { forMs: 200 });
+  return median(await timeRepeatedly(checked, { forMs: 2000, least: 5 }));
 }
 
-const dataDir = mkdtempSync(join(tmpdir(), "tenantbox-bench-"));
-const guests = { javascript: true, python: true };
-const home = await createTenantHome({ tenantId: "bench", dataDir, sandbox: guests });
+const { peers } = parseArgs({ options: { peers: { type: "string" } } }).values;
+const commonJs = createRequire(peers ? resolve(peers, "package.json") : import.meta.url).resolve("just-bash");
+// Its CommonJS bundle cannot start Python, so this is the ES module beside that.
+const { Bash } = await import(new URL("index.js", pathToFileURL(commonJs)));
+const peer = new Bash(GUESTS);
+const home = await createTenantHome({ tenantId: "bench", dataDir: scratchFolder(), sandbox: GUESTS });
 const session = await home.openSession("bench");
-const peer = values.peers && new (createRequire(resolve(values.peers, "package.json"))("just-bash").Bash)(guests);
 
+const rows = [];
 for (const { command, code, real } of LANGUAGES) {
   const script = `${command} -c "${code}"`;
-  const own = await medianMs(async () => (await session.bash(script)).stdout);
-  console.log(`${script}\n  tenantbox: ${own.toFixed(2)} ms`);
-  const others = {
-    [`spawning ${real[0]}`]: () => spawn(...real, code),
-    ...(peer && { "just-bash": async () => (await peer.exec(script)).stdout }),
-  };
-  for (const [name, call] of Object.entries(others)) {
-    const time = await medianMs(call);
-    console.log(`  ${name}: ${time.toFixed(2)} ms, ${(time / own).toFixed(1)} times as long`);
-  }
+  const own = await warmMedianMs(async () => (await session.bash(script)).stdout);
+  const others = [
+    await warmMedianMs(async () => (await peer.exec(script)).stdout),
+    await warmMedianMs(() => spawn(...real, code)),
+  ];
+  rows.push([`\`${script}\``, figure(own), ...others.map((ms) => `${figure(ms)} (${figure(ms / own)}×)`)]);
 }
+printTable(["Median, in ms", "tenantbox", "just-bash", "Spawning the real one"], rows);
 
 await home.close();
-rmSync(dataDir, { recursive: true });
-// just-bash leaves a worker running.
+// just-bash may leave a worker running.
 process.exit();
