@@ -196,6 +196,16 @@ test("home.volume is not bound by the modes that scripts set", async (t) => {
   const { home, session } = await open(t, { workspaceFiles: { "d/f": "kept" } });
   await session.bash("chmod 000 d/f d");
   assert.equal(await home.volume.readFile("d/f"), "kept");
+  for (const path of ["d/f", "d/e/new"]) await home.volume.writeFile(path, "written");
+  const listed = await home.volume.listFiles("d", { depth: Infinity });
+  assert.deepEqual(
+    listed.map(({ name, mode }) => [name, mode]),
+    [
+      ["e", 0o755],
+      ["new", 0o644],
+      ["f", 0],
+    ],
+  );
   await home.volume.remove("d");
 });
 

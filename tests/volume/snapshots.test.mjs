@@ -142,3 +142,24 @@ test("a restore that would pass the quota changes nothing", async (t) => {
   await assert.rejects(home.restore(id), sandboxError("QUOTA_EXCEEDED", /volumeBytes/));
   assert.deepEqual([await describeTree(session), await home.volume.usage()], [tree, usage]);
 });
+
+test("restores and undos beside running calls leave the volume consistent", async (t) => {
+  const { home } = await open(t);
+  const [{ id }, usage] = [await home.snapshot(), await home.volume.usage()];
+  let isRunning = true;
+  const writers = ["a", "b", "c"].map(async (name) => {
+    const session = await home.openSession(name);
+    const script = `cd /workspace; mkdir -p d/${name}; cd d/${name}; exec 3>> ../log; seq 2000 >&3
+      cp ../log copy; ln -f copy ../hard; mv copy moved; wc -l moved >&3`;
+    while (isRunning) await session.bash(script);
+  });
+  for (let round = 0; round < 30; round++) {
+    await home.restore(id);
+    await home.undo(await lastRecord(home)).catch((error) => assert.match(error.message, /cannot be undone/));
+  }
+  isRunning = false;
+  await Promise.all(writers);
+  await home.restore(id);
+  assert.deepEqual([await home.volume.listFiles(), await home.volume.usage()], [[], usage]);
+  assert.equal((await home.audit.verify()).ok, true);
+});

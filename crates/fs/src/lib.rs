@@ -4,6 +4,7 @@
 //! session's [`Mounts`]: the tenant's [`Volume`] at `/workspace`, and a scratch tree in memory for the rest. Both are
 //! the same structure, a cache of nodes that loads from a backing on demand. The volume's backing is a SQLite file,
 //! to which [`Volume::commit`] saves what has changed. The scratch tree's is the system image that [`Programs`] holds.
+//! The file also keeps what commits replaced, from which [`Volume::rewind`] restores a snapshot or undoes a call.
 //!
 //! An operation locks the trees for as long as a system call would take, and never while a script runs.
 

@@ -55,7 +55,8 @@ impl Store {
         if format > 0 {
             store.connection()?.query_row(FIRST_ROWS, (), |_| Ok(())).map_err(as_damage)?;
             store.upgrade()?;
-            _ = store.keep_reserve();
+            // Asking takes the reserve, and only a small one where there is plenty of room.
+            _ = store.room();
         }
         store.connection()?.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
         Ok(store)

@@ -11,6 +11,8 @@ const PAGE_BYTES: u64 = 4096;
 const MARGIN_BYTES: u64 = 64 << 10;
 /// With this much free, the details cannot matter.
 const PLENTY_BYTES: u64 = 256 << 20;
+/// Systems differ in the number that stands for none.
+const NO_LIMIT: u64 = 1 << 62;
 const LEAST_RESERVE_BYTES: u64 = 256 << 10;
 const MOST_RESERVE_BYTES: u64 = 16 << 20;
 const LEAST_PAGES_TO_SHRINK: i64 = 64;
@@ -57,12 +59,11 @@ impl Store {
         self.room()
     }
 
-    /// How many unsaved bytes the next commit has room for.
+    /// How many unsaved bytes the next commit has room for, beside the reserve.
     pub fn room(&self) -> Result<u64> {
         let Some(owner) = &self.owner else { return Ok(u64::MAX) };
         let Space { free_bytes, largest_file } = owner.space();
-        if free_bytes > PLENTY_BYTES && largest_file > u64::from(u32::MAX) << 16 {
-            // Some systems cannot say how much is free, and the commit finds out.
+        if free_bytes > PLENTY_BYTES && largest_file >= NO_LIMIT {
             _ = owner.reserve(LEAST_RESERVE_BYTES);
             return Ok(free_bytes / 3);
         }
@@ -109,6 +110,18 @@ impl Store {
         if unused < LEAST_PAGES_TO_SHRINK || unused < database.pragma("page_count")? / 8 {
             return Ok(());
         }
+        self.shrink_at_once().or_else(|_| {
+            self.release_reserve();
+            self.empty_log();
+            let shrunk = self.shrink_at_once().or_else(|_| self.shrink_in_steps());
+            self.empty_log();
+            self.keep_reserve().and(shrunk)
+        })
+    }
+
+    /// Needs room in the log for every page that it moves.
+    fn shrink_at_once(&self) -> Result<()> {
+        let database = self.database()?;
         // The commit that sets `FULL` gives back all pages in one pass. `incremental_vacuum` searches for each.
         let shrunk = database.0.execute_batch("PRAGMA auto_vacuum = FULL");
         database.0.execute_batch("PRAGMA auto_vacuum = INCREMENTAL")?;
