@@ -5,5 +5,5 @@ export { SandboxError } from "./error.js";
 export { createTenantHome, openSession } from "./home.js";
 export { processUsage, setProcessMemoryLimit } from "./process.js";
 export { bash, readFile, writeFile } from "./tools.js";
-export { deleteTenant } from "./transfer.js";
+export { backupTenant, deleteTenant } from "./transfer.js";
 export * from "./workspace/index.js";

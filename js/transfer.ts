@@ -1,27 +1,35 @@
-// A home's backup, export and import, and the deletion of a tenant.
-import type {
-  deleteTenant as DeleteTenant,
-  Transfer,
-  TransferOptions,
-  TransferProgress,
-  TransferSummary,
-} from "../index.js";
+// A home's backup, export and import, and the backup and deletion of a tenant that has no home.
+import type { TenantLocation, Transfer, TransferOptions, TransferProgress, TransferSummary } from "../index.js";
 import { invalid } from "./error.js";
 import { engine, type Listener, request } from "./requests.js";
 
 export interface TransferEngine {
-  deleteTenant(request: number, options: unknown): void;
+  backupTenant(request: number, tenant: unknown, hostPath: unknown, options: unknown): void;
+  deleteTenant(request: number, tenant: unknown): void;
 }
 
 export interface TransferHandle {
   transfer(request: number, method: keyof Transfer, hostPath: unknown, options: unknown): void;
 }
 
-export const deleteTenant: typeof DeleteTenant = async (options) => {
-  // On the way to UTF-8 it would become another tenant's id.
-  if (options?.tenantId?.isWellFormed?.() === false) throw invalid("tenantId must not have a lone surrogate.");
-  return request((number) => engine.deleteTenant(number, options));
-};
+export async function backupTenant(
+  tenant: TenantLocation,
+  hostPath: string,
+  options?: TransferOptions,
+): Promise<TransferSummary> {
+  checkTenant(tenant);
+  return run((number) => engine.backupTenant(number, tenant, hostPath, options), options);
+}
+
+export async function deleteTenant(tenant: TenantLocation): Promise<boolean> {
+  checkTenant(tenant);
+  return request((number) => engine.deleteTenant(number, tenant));
+}
+
+/** On the way to UTF-8, such an id would become another tenant's. */
+function checkTenant(tenant: TenantLocation): void {
+  if (tenant?.tenantId?.isWellFormed?.() === false) throw invalid("tenantId must not have a lone surrogate.");
+}
 
 export function createTransfer(handle: TransferHandle): Transfer {
   const method = (name: keyof Transfer) => (hostPath: string, options?: TransferOptions) =>

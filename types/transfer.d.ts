@@ -1,12 +1,19 @@
+import type { TenantHomeOptions } from "../index.js";
+
+export type TenantLocation = Pick<TenantHomeOptions, "tenantId" | "dataDir" | "volumePath">;
+
+/** As `home.backup`, but it takes no lock and leaves no audit record, so another process may have the tenant open. */
+export function backupTenant(
+  tenant: TenantLocation,
+  hostPath: string,
+  options?: TransferOptions,
+): Promise<TransferSummary>;
+
 /**
  * Deletes a tenant's volume, with its history, snapshots, attachments and audit. Resolves to whether there was one.
  * It rejects with `VOLUME_LOCKED` while a home has the tenant open, in this process or another.
  */
-export function deleteTenant(options: {
-  tenantId: string;
-  dataDir?: string | undefined;
-  volumePath?: string | undefined;
-}): Promise<boolean>;
+export function deleteTenant(tenant: TenantLocation): Promise<boolean>;
 
 /**
  * Moves files between the volume and a path on the host, while the tenant's calls go on. It is the host's own access,

@@ -35,8 +35,12 @@ export async function withExistingHome<T>(
   sandbox: SandboxOptions,
   work: (home: TenantHome) => Promise<T>,
 ): Promise<T> {
-  await withAudit(flags, async () => {});
+  await checkExists(flags);
   return withHome(flags, sandbox, work);
+}
+
+export function checkExists(flags: CommonValues): Promise<void> {
+  return withAudit(flags, async () => {});
 }
 
 /** Takes no lock, so it works while another process has the tenant open. */

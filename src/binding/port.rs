@@ -49,7 +49,7 @@ impl ToNapiValue for Payload {
 
 pub struct Port {
     dispatch: Dispatch,
-    scripts: Mutex<HashMap<u32, Interrupt>>,
+    abortable: Mutex<HashMap<u32, Interrupt>>,
     /// The scripts that wait for a piece of their stdin.
     inputs: Mutex<HashMap<u32, Sender<Vec<u8>>>>,
     commands: Mutex<HashMap<u32, Sender<Request>>>,
@@ -61,13 +61,13 @@ impl Port {
         let builder = dispatch.build_threadsafe_function::<Event>().weak::<true>();
         let port = Arc::new(Self {
             dispatch: builder.build_callback(|context| Ok(context.value))?,
-            scripts: Mutex::default(),
+            abortable: Mutex::default(),
             inputs: Mutex::default(),
             commands: Mutex::default(),
             commands_started: AtomicU32::new(0),
         });
         // When a worker thread ends, nobody is left to hear from its scripts.
-        env.add_env_cleanup_hook(port.clone(), |port| lock(&port.scripts).values().for_each(Interrupt::abort))?;
+        env.add_env_cleanup_hook(port.clone(), |port| lock(&port.abortable).values().for_each(Interrupt::abort))?;
         Ok(port)
     }
 
@@ -87,8 +87,7 @@ impl Port {
 
     /// Registers a script, which can be aborted until the returned host is dropped.
     pub fn host(self: &Arc<Self>, request: u32, interrupt: &Interrupt) -> Arc<dyn Host> {
-        lock(&self.scripts).insert(request, interrupt.clone());
-        Arc::new(ScriptHost { port: self.clone(), request, unsent: Arc::default() })
+        Arc::new(ScriptHost { script: self.register(request, interrupt), unsent: Arc::default() })
     }
 
     /// Posts a home's records under the number of the request that opened it.
@@ -97,13 +96,24 @@ impl Port {
         Box::new(move |records| port.post(request, "audit", Payload::data(|| records)))
     }
 
-    /// Tells a pending request how far its work has come. Each report is an event, so make few.
-    pub fn report_progress(&self, request: u32, progress: impl Serialize + Send + 'static) {
-        self.post(request, "progress", Payload::data(|| progress));
+    /// Registers long work, which can be aborted until the returned function is dropped. That function tells the
+    /// request how far it has come. Each report is an event, so make few.
+    pub fn reporter<T: Serialize + Send + 'static>(
+        self: &Arc<Self>,
+        request: u32,
+        interrupt: &Interrupt,
+    ) -> Box<dyn Fn(T) + Send> {
+        let work = self.register(request, interrupt);
+        Box::new(move |progress| work.post("progress", Payload::data(|| progress)))
+    }
+
+    fn register(self: &Arc<Self>, request: u32, interrupt: &Interrupt) -> Abortable {
+        lock(&self.abortable).insert(request, interrupt.clone());
+        Abortable { port: self.clone(), request }
     }
 
     pub fn abort(&self, request: u32) {
-        if let Some(interrupt) = lock(&self.scripts).get(&request) {
+        if let Some(interrupt) = lock(&self.abortable).get(&request) {
             interrupt.abort();
         }
     }
@@ -153,6 +163,25 @@ impl Drop for Promise {
     }
 }
 
+/// A request's running work, for as long as the port knows of it.
+struct Abortable {
+    port: Arc<Port>,
+    request: u32,
+}
+
+impl Abortable {
+    fn post(&self, kind: &'static str, payload: Payload) {
+        self.port.post(self.request, kind, payload);
+    }
+}
+
+impl Drop for Abortable {
+    fn drop(&mut self) {
+        lock(&self.port.abortable).remove(&self.request);
+        lock(&self.port.inputs).remove(&self.request);
+    }
+}
+
 #[derive(Serialize)]
 struct Chunk {
     stream: Channel,
@@ -160,8 +189,7 @@ struct Chunk {
 }
 
 struct ScriptHost {
-    port: Arc<Port>,
-    request: u32,
+    script: Abortable,
     /// Output gathers here until the event loop takes it, so that a million small writes are not a million events.
     unsent: Arc<Mutex<Vec<(Channel, Vec<u8>)>>>,
 }
@@ -179,38 +207,27 @@ impl Host for ScriptHost {
             let unsent = self.unsent.clone();
             let chunk = move |(stream, bytes)| Chunk { stream, content: Content::new(bytes, form == Form::Text) };
             let take = move || std::mem::take(&mut *lock(&unsent));
-            self.port.post(
-                self.request,
-                "output",
-                Payload::data(move || Vec::from_iter(take().into_iter().map(chunk))),
-            );
+            self.script.post("output", Payload::data(move || Vec::from_iter(take().into_iter().map(chunk))));
         }
     }
 
     fn ask_for_input(&self, to: Sender<Vec<u8>>) {
-        let request = self.request;
-        lock(&self.port.inputs).insert(request, to);
-        self.port.post(request, "input", Payload::data(move || request));
+        let request = self.script.request;
+        lock(&self.script.port.inputs).insert(request, to);
+        self.script.post("input", Payload::data(move || request));
     }
 
     fn start_command(&self, invocation: Invocation) -> u32 {
-        let number = self.port.commands_started.fetch_add(1, Ordering::Relaxed);
-        lock(&self.port.commands).insert(number, invocation.requests.clone());
-        self.port.post(self.request, "startCommand", Payload::data(move || (number, invocation)));
+        let number = self.script.port.commands_started.fetch_add(1, Ordering::Relaxed);
+        lock(&self.script.port.commands).insert(number, invocation.requests.clone());
+        self.script.post("startCommand", Payload::data(move || (number, invocation)));
         number
     }
 
     fn end_command(&self, number: u32, has_answered: bool) {
-        lock(&self.port.commands).remove(&number);
+        lock(&self.script.port.commands).remove(&number);
         if !has_answered {
-            self.port.post(self.request, "stopCommand", Payload::data(move || number));
+            self.script.post("stopCommand", Payload::data(move || number));
         }
-    }
-}
-
-impl Drop for ScriptHost {
-    fn drop(&mut self) {
-        lock(&self.port.scripts).remove(&self.request);
-        lock(&self.port.inputs).remove(&self.request);
     }
 }

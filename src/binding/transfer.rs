@@ -1,12 +1,18 @@
-//! A home's methods for backup, export and import, and the deletion of a tenant.
+//! A home's methods for backup, export and import, and the backup and deletion of a tenant that has no home.
 
 use napi::bindgen_prelude::Unknown;
 use napi_derive::napi;
 use tenantbox_budget::Interrupt;
 
 use super::{Engine, HomeHandle, argument, read_options, start};
+use crate::error::Result;
 use crate::home::Location;
 use crate::transfer::{self, Transfer};
+
+fn read_location(tenant: Unknown) -> Result<Location> {
+    let [tenant_id, data_dir, volume_path] = read_options(tenant).fields(["tenantId", "dataDir", "volumePath"])?;
+    Location::read(tenant_id, data_dir, volume_path)
+}
 
 #[napi]
 impl HomeHandle {
@@ -14,12 +20,8 @@ impl HomeHandle {
     pub fn transfer(&self, request: u32, method: String, path: Unknown, options: Unknown) {
         let transfer = Transfer::read(&method, argument("hostPath", path), read_options(options));
         start(&self.port, request, transfer, |transfer, reply| {
-            let (port, interrupt) = (self.port.clone(), Interrupt::default());
-            let abortable = port.host(request, &interrupt);
-            let report = move |progress| {
-                let _until_the_end = &abortable;
-                port.report_progress(request, progress);
-            };
+            let interrupt = Interrupt::default();
+            let report = self.port.reporter(request, &interrupt);
             transfer.start(&self.home, interrupt, report, reply);
         });
     }
@@ -28,9 +30,18 @@ impl HomeHandle {
 #[napi]
 impl Engine {
     #[napi(catch_unwind)]
-    pub fn delete_tenant(&self, request: u32, options: Unknown) {
-        let fields = read_options(options).fields(["tenantId", "dataDir", "volumePath"]);
-        let location = fields.and_then(|[tenant_id, data_dir, path]| Location::read(tenant_id, data_dir, path));
-        start(&self.port, request, location, transfer::delete_tenant);
+    pub fn backup_tenant(&self, request: u32, tenant: Unknown, path: Unknown, options: Unknown) {
+        let transfer = Transfer::read("backup", argument("hostPath", path), read_options(options));
+        let arguments = read_location(tenant).and_then(|location| Ok((location, transfer?)));
+        start(&self.port, request, arguments, |(location, transfer), reply| {
+            let interrupt = Interrupt::default();
+            let report = self.port.reporter(request, &interrupt);
+            transfer::backup_tenant(location, transfer.path, interrupt, report, reply);
+        });
+    }
+
+    #[napi(catch_unwind)]
+    pub fn delete_tenant(&self, request: u32, tenant: Unknown) {
+        start(&self.port, request, read_location(tenant), transfer::delete_tenant);
     }
 }

@@ -7,18 +7,15 @@ use rusqlite::{Connection, ErrorCode, ffi};
 
 use super::Job;
 use super::host::Target;
-use crate::error::Result;
-use crate::home::Home;
+use crate::error::{Error, Result};
 
 const PAGES_PER_STEP: i32 = 256;
 
-pub fn write(home: &Home, path: &Path, job: &Job) -> Result<()> {
-    let tenant = home.tenant();
-    let target = Target::create(path, tenant.path())?;
-    let frozen = tenant.volume.frozen().map_err(|error| tenant.failed(error))?;
-    let copied = frozen.with_database(|source| Ok(copy(source, &target.partial, job)));
-    copied.map_err(|error| tenant.failed(error))?.map_err(|error| match error.sqlite_error_code() {
-        Some(ErrorCode::DatabaseCorrupt) => tenant.failed(error.into()),
+/// `source` must stay as it is. `volume` is its file, if it has one.
+pub fn write(source: &Connection, volume: Option<&Path>, path: &Path, job: &Job) -> Result<()> {
+    let target = Target::create(path, volume)?;
+    copy(source, &target.partial, job).map_err(|error| match error.sqlite_error_code() {
+        Some(ErrorCode::DatabaseCorrupt) => Error::volume(volume.unwrap_or(Path::new(":memory:")), error.into()),
         Some(ErrorCode::DiskFull) => target.failed(std::io::ErrorKind::StorageFull.into()),
         _ => target.failed(std::io::Error::other(error)),
     })?;

@@ -8,18 +8,18 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use tenantbox_fs::{self as fs, Call, Errno, File, Files, Metadata, Mounts, OpenOptions, path};
 
-use super::Job;
 use super::archive::{Kind, Member, Writer};
 use super::host::{BUFFER_BYTES, Target};
 use super::options::{Exclusions, Selection, in_workspace};
 use super::staging::{Attributes, FirstNames, is_staging_folder, open_file};
+use super::{Job, freeze};
 use crate::error::{Error, Result};
 use crate::home::Home;
 use crate::{file_methods, programs};
 
 pub fn write(home: &Home, path: &Path, selection: &Selection, is_gzip: bool, job: &Job) -> Result<()> {
     let (tenant, sandbox) = (home.tenant(), &home.sandbox);
-    let frozen = tenant.volume.frozen().map_err(|error| tenant.failed(error))?;
+    let frozen = freeze(tenant)?;
     let files = Files::new(&Mounts::new(&frozen, &programs::files(sandbox), sandbox.quotas()), &Call::default(), None);
     let from = file_methods::absolute(selection.from.as_deref().unwrap_or("."));
     let top = in_workspace("from", &files.realpath(&from).map_err(|errno| Error::file(&from, errno))?)?;

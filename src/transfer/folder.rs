@@ -93,7 +93,7 @@ impl Walk<'_> {
         if staging.exclusions.cover(name, metadata.is_dir())? {
             return Ok(Vec::new());
         }
-        if host::tenants_folder(self.volume) == Some(path) || self.volume == Some(host::volume_of(path)) {
+        if host::tenants_folder(self.volume) == Some(path) || host::belongs_to_open_volume(path) {
             staging.job.skip(name, "a tenant's volume is stored there");
         } else if metadata.is_dir() {
             staging.add_folder(name, entry.attributes())?;

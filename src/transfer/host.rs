@@ -37,7 +37,7 @@ pub fn with_ending(path: &Path, ending: &str) -> PathBuf {
 }
 
 /// The volume that `path` would belong to, as its file or as one of those beside it.
-pub fn volume_of(path: &Path) -> &Path {
+fn volume_of(path: &Path) -> &Path {
     let without = |ending| path.to_str()?.strip_suffix(ending).map(Path::new);
     COMPANION_ENDINGS.into_iter().find_map(without).unwrap_or(path)
 }
@@ -48,8 +48,13 @@ pub fn tenants_folder(volume: Option<&Path>) -> Option<&Path> {
 }
 
 /// Such a file must not even be read: closing it would release the locks that SQLite has on it in this process.
+pub fn belongs_to_open_volume(path: &Path) -> bool {
+    let is_open = |volume| with_ending(volume, "-lock").metadata().is_ok_and(|lock| lock.is_file() && lock.len() == 0);
+    is_open(path) || (volume_of(path) != path && is_open(volume_of(path)))
+}
+
 fn check_not_open_volume(path: &Path) -> Result<()> {
-    if [path, volume_of(path)].iter().any(|volume| with_ending(volume, "-lock").exists()) {
+    if belongs_to_open_volume(path) {
         let fault = "belongs to a volume that is open, or was not closed";
         return Err(Error::invalid(format_args!("{} {fault}. Choose another path.", path.display())));
     }
@@ -125,8 +130,8 @@ fn check_replaceable(path: &Path, volume: Option<&Path>) -> Result<()> {
     check_not_open_volume(path)?;
     let fault = if path.exists() && !path.is_file() {
         "is not a regular file"
-    } else if path.exists() && path.parent() == tenants_folder(volume) {
-        "is a tenant's volume"
+    } else if volume == Some(volume_of(path)) || (path.exists() && path.parent() == tenants_folder(volume)) {
+        "belongs to a tenant's volume"
     } else if with_ending(path, "-wal").metadata().is_ok_and(|log| log.len() > 0) {
         "has a -wal file beside it, which SQLite would apply to the new file"
     } else {

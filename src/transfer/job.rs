@@ -37,22 +37,24 @@ struct Skipped {
     reason: &'static str,
 }
 
+pub type Report = Box<dyn Fn(Progress) + Send>;
+
 pub struct Job {
     budget: Budget,
     progress: Cell<Progress>,
     skipped: RefCell<Vec<Skipped>>,
-    report: Box<dyn Fn(Progress)>,
+    report: Report,
     next_report: Cell<Instant>,
 }
 
 impl Job {
     pub fn run(
         interrupt: Interrupt,
-        report: impl Fn(Progress) + 'static,
+        report: Report,
         work: impl FnOnce(&Self) -> Result<()> + 'static,
     ) -> Result<Summary> {
         let outcome = budget::run(LIMITS, interrupt, |budget| {
-            let (report, next_report) = (Box::new(report), Cell::new(Instant::now()));
+            let next_report = Cell::new(Instant::now());
             let job = Self { budget, progress: Cell::default(), skipped: RefCell::default(), report, next_report };
             work(&job).map(|()| job.summarize())
         });

@@ -14,34 +14,29 @@ mod job;
 mod merge;
 mod options;
 mod staging;
+mod tenant;
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
-use tenantbox_budget::Interrupt;
-use tenantbox_fs::{Call, Volume, VolumeError};
+use rusqlite::Connection;
+use tenantbox_budget::{Interrupt, uncharged};
+use tenantbox_fs::{Call, Volume};
 
-use self::job::Job;
-pub use self::job::{Progress, Summary};
+use self::job::{Job, Report, Summary};
 pub use self::options::Transfer;
 use self::options::{Action, Source};
 pub use self::staging::STAGING_PREFIX;
 use self::staging::Staging;
+pub use self::tenant::{backup_tenant, delete_tenant};
 use crate::audit::{Change, Entry};
 use crate::diagnostics::contain;
-use crate::error::{Code, Error, Reply, Result};
-use crate::home::{Home, Location};
+use crate::error::{Reply, Result};
+use crate::home::{Home, Tenant};
 use crate::workers;
 
 impl Transfer {
-    pub fn start(
-        self,
-        home: &Arc<Home>,
-        interrupt: Interrupt,
-        report: impl Fn(Progress) + Send + 'static,
-        reply: Reply<Summary>,
-    ) {
+    pub fn start(self, home: &Arc<Home>, interrupt: Interrupt, report: Report, reply: Reply<Summary>) {
         let pass = match home.admit(&interrupt) {
             Ok(pass) => pass,
             Err(error) => return reply(Err(error)),
@@ -53,12 +48,7 @@ impl Transfer {
         });
     }
 
-    fn run_and_record(
-        self,
-        home: &Arc<Home>,
-        interrupt: Interrupt,
-        report: impl Fn(Progress) + 'static,
-    ) -> Result<Summary> {
+    fn run_and_record(self, home: &Arc<Home>, interrupt: Interrupt, report: Report) -> Result<Summary> {
         let (tenant, redactor) = (home.tenant(), &home.sandbox.redactor);
         let (started, call) = (Instant::now(), Call::default());
         let entry = Entry::now(&tenant.id, "", self.action.kind(), redactor.text(self.path.display().to_string()));
@@ -85,7 +75,11 @@ impl Transfer {
     fn run(self, home: &Home, call: &Call, job: &Job) -> Result<()> {
         let path = &self.path;
         match self.action {
-            Action::Backup => backup::write(home, path, job),
+            Action::Backup => {
+                let tenant = home.tenant();
+                let copy = |source: &Connection| Ok(backup::write(source, tenant.path(), path, job));
+                freeze(tenant)?.with_database(copy).map_err(|error| tenant.failed(error))?
+            }
             Action::Export { selection, is_gzip } => export::write(home, path, &selection, is_gzip, job),
             Action::Import { source, selection, into } => {
                 let staging = Staging::create(home, call, &into, selection.exclusions(job)?, job)?;
@@ -101,16 +95,7 @@ impl Transfer {
     }
 }
 
-/// Says whether there was a volume to delete.
-pub fn delete_tenant(location: Location, reply: Reply<bool>) {
-    let delete = |path: PathBuf| {
-        Volume::delete(&path).map_err(|error| match error {
-            VolumeError::Locked => {
-                let cure = "Close the tenant's homes, in this process and in any other, and delete it then.";
-                Error::new(Code::VolumeLocked, format_args!("{} is open. {cure}", path.display()))
-            }
-            error => Error::volume(&path, error),
-        })
-    };
-    workers::spawn(move || reply(contain(|| location.path.map_or(Ok(false), delete))));
+/// A copy of a volume in memory is no part of what the job may spend.
+fn freeze(tenant: &Tenant) -> Result<Volume> {
+    uncharged(|| tenant.volume.frozen()).map_err(|error| tenant.failed(error))
 }

@@ -13,7 +13,7 @@ use crate::input::{Input, Value};
 
 pub struct Transfer {
     /// On the host, and absolute.
-    pub(super) path: PathBuf,
+    pub path: PathBuf,
     pub(super) action: Action,
 }
 

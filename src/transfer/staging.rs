@@ -43,7 +43,7 @@ pub struct Staging<'a> {
 
 impl<'a> Staging<'a> {
     pub fn create(home: &Home, call: &Call, into: &[u8], exclusions: Exclusions<'a>, job: &'a Job) -> Result<Self> {
-        let (quotas, files) = (home.sandbox.quotas(), home.files(call));
+        let (quotas, files) = (home.sandbox.quotas(), home.files(&Call::default()));
         remove_abandoned(&files)?;
         let into = in_workspace("into", &follow_symlinks(&files, into))?;
         // Until the import has replaced them, the files that are there now must not count against it.

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { open } from "../support.mjs";
 import { hostFile, hostFolder } from "../transfer/support.mjs";
 import { newCli, printed } from "./support.mjs";
 
@@ -51,16 +52,17 @@ test("an import that fails says why in terms of flags", async () => {
   const cli = newCli();
   assert.equal((await cli.json("import", "missing.tar")).error.code, "NOT_FOUND");
   assert.deepEqual(readdirSync(cli.cwd), []);
-  assert.match((await cli("import", hostFile("text ".repeat(200)))).stderr, /cannot be read as a tar archive/);
+  assert.match((await cli("import", hostFile("text ".repeat(200)))).stderr, /not a tar archive/);
   const { stderr, exitCode } = await cli("import", hostFolder({ big: "x".repeat(9000) }), "--quota", "8K");
   assert.match(stderr, /nothing was imported.*raise --quota/);
   assert.equal(exitCode, 1);
 });
 
-test("a backup is a volume, and outlives its tenant", async () => {
+test("a backup is made while a server has the volume, and outlives its tenant", async (t) => {
   const cli = newCli();
-  await cli("run", "echo kept > f");
+  const { home } = await open(t, { dataDir: cli.dataDir, tenantId: "acme", workspaceFiles: { f: "kept\n" } });
   assert.match((await cli("backup", "copy.db")).stdout, /^Wrote copy\.db: /);
+  await home.close();
   assert.deepEqual(await cli("delete", "--tenant", "acme", "--yes"), printed("Deleted acme.\n"));
   assert.deepEqual(readdirSync(join(cli.dataDir, "tenants")), []);
   assert.deepEqual(await cli("run", "--volume", "copy.db", "cat f"), printed("kept\n"));

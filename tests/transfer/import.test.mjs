@@ -40,8 +40,9 @@ const BAD_ARCHIVES = {
   "a damaged header": [flipped(after({ name: "x" }), 1024), /damaged/],
   "a cut in gzip": [gzipSync(after()).subarray(0, -4), /cut short/],
   "a wrong checksum in gzip": [flipped(gzipSync(after()), -6), /checksum/],
-  "no content": ["", /cut short/],
-  text: ["not an archive\n".repeat(100), /something else/],
+  "no content": ["", /not a tar archive/],
+  text: ["not an archive\n".repeat(100), /not a tar archive/],
+  "gzipped text": [gzipSync("not an archive\n".repeat(100)), /something else/],
 };
 
 for (const [fault, [archive, message]] of Object.entries(BAD_ARCHIVES)) {

@@ -8,7 +8,7 @@ import { VERSION } from "../version.js";
 
 /** Newest first. */
 const REVISIONS = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
-const READ_ONLY_TOOLS = ["readFile", "read_file", "list_files"];
+const READ_ONLY_TOOLS = ["readFile"];
 const PROGRESS_INTERVAL_MS = 1000;
 
 export const ERROR_CODES = {

@@ -8,7 +8,7 @@ const WANTS_MORE = /unexpected end of file|unexpected EOF|delimited by end-of-fi
 const OPEN_HERE_DOCUMENT = /delimited by end-of-file \(wanted `(.*)'\)/;
 const CONTINUED_LINE = /(?<!\\)(\\\\)*\\$/;
 /** `exit` ends only a call, which cannot be told from one that ran to its end. So it is looked for in the text. */
-const ENDS_IN_EXIT = /(^|;)\s*exit(\s+[^\s;&|()'"]+)?\s*;?\s*(\s#.*)?$/;
+const ENDS_IN_EXIT = /(^|;)\s*exit(\s+([^\s;&|()'"]+|"[^"]*"))?\s*;?\s*(\s#.*)?$/;
 /** A call starts with `$?` at 0, so a command that reads it is told the last status first. */
 const STATUS_PREFIX = /^\(exit \d+\); /;
 
@@ -47,12 +47,13 @@ export class Interpreter {
   async flush(signal: AbortSignal): Promise<BashResult | undefined> {
     if (!this.isInCommand) return undefined;
     const command = this.#lines.join("\n");
-    this.hasExited = this.#awaited === undefined && ENDS_IN_EXIT.test(this.#lines.at(-1) ?? "");
+    const exits = ENDS_IN_EXIT.test(this.#lines.at(-1) ?? "");
     this.discard();
-    const readsStatus = this.status !== 0 && (this.hasExited || /\$\{?\?/.test(command));
+    const readsStatus = this.status !== 0 && (exits || /\$\{?\?/.test(command));
     const script = readsStatus ? `(exit ${this.status}); ${command}` : command;
     const result = await runScript(this.session, script, { json: this.json, signal });
     this.status = result.exitCode;
+    this.hasExited = exits && !signal.aborted;
     return result;
   }
 

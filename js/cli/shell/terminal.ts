@@ -1,8 +1,9 @@
 // The shell on a terminal: a prompt, line editing, history, completion and Ctrl-C.
 import { type CompleterResult, createInterface, type Interface } from "node:readline";
 import type { Audit, BashResult, Session } from "../../../index.js";
+import { SandboxError } from "../../index.js";
 import { interrupted, whenInterrupted } from "../interruption.js";
-import { visible } from "../output.js";
+import { visible, warn } from "../output.js";
 import { asTyped, type Interpreter } from "./interpreter.js";
 
 const HISTORY_LINES = 500;
@@ -87,7 +88,7 @@ class Terminal {
 
   async #run(step: (signal: AbortSignal) => Promise<BashResult | undefined>): Promise<void> {
     this.#running = new AbortController();
-    const { stdout = "", stderr = "" } = (await step(this.#running.signal)) ?? {};
+    const { stdout = "", stderr = "" } = (await step(this.#running.signal).catch(carryOn)) ?? {};
     if (this.#running.signal.aborted) this.interpreter.discard();
     this.#running = undefined;
     // The prompt clears its line, and would take unfinished output with it.
@@ -105,6 +106,12 @@ class Terminal {
     else this.interpreter.discard();
     this.#wake();
   }
+}
+
+/** A call that fails, as on a full disk, must leave the shell there to mend it. */
+function carryOn(thrown: unknown): undefined {
+  if (!(thrown instanceof SandboxError)) throw thrown;
+  warn(thrown.message);
 }
 
 /** The names that the last word could be the start of. */

@@ -23,7 +23,7 @@ pub fn open<'a>(path: &Path, job: &'a Job) -> Result<Box<dyn Read + 'a>> {
     let mut input = BufReader::with_capacity(BUFFER_BYTES, Counted { file, job });
     let start = input.fill_buf().map_err(failed)?;
     // A plain archive starts with a name, which may look like anything.
-    if start.first_chunk().is_some_and(is_header) {
+    if start.first_chunk().is_some_and(|block| is_header(block) || block.iter().all(|&byte| byte == 0)) {
         return Ok(Box::new(input));
     }
     if let Some((_, format)) = OTHER_FORMATS.iter().find(|(magic, _)| start.starts_with(magic)) {
@@ -33,7 +33,7 @@ pub fn open<'a>(path: &Path, job: &'a Job) -> Result<Box<dyn Read + 'a>> {
     if start.starts_with(GZIP_MAGIC) {
         return Ok(Box::new(BufReader::with_capacity(BUFFER_BYTES, Gunzip(Some(GzDecoder::new(input))))));
     }
-    Ok(Box::new(input))
+    Err(Error::invalid(format_args!("{} is not a tar archive, plain or gzipped. Check the path.", path.display())))
 }
 
 /// Makes each read a step of the job, so that it can be aborted inside what is passed over too.
