@@ -90,6 +90,11 @@ test("the host's variables are hidden unless they are passed on, and can be reda
   );
 });
 
+test("flags add JavaScript and Python", async () => {
+  const result = await newCli()("run", "--javascript", "--python", "command -v node python3");
+  assert.deepEqual(result, printed("/usr/bin/node\n/usr/bin/python3\n"));
+});
+
 test("flags add the network", async (t) => {
   const server = createServer((request, response) => response.end(request.method));
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
