@@ -25,7 +25,7 @@ pub fn main(context: &mut Context) -> Result<Status> {
 }
 
 fn print_factors(context: &mut Context, word: &[u8]) -> Result<()> {
-    let number = match word.trim_start_with(|character| character == ' ').to_str_lossy().parse::<u128>() {
+    let number = match word.trim_start_with(|character| character == ' ').to_str().unwrap_or_default().parse::<u128>() {
         Ok(number) => number,
         Err(error) => {
             let is_large = *error.kind() == std::num::IntErrorKind::PosOverflow;
