@@ -1,5 +1,5 @@
 // Whether a call costs more when the audit is long. Usage: node bench/audit-append.mjs [RECORDS]
-import { createTenantHome } from "tenantbox";
+import { createTenantHome } from "../dist/index.js";
 import { median, scratchFolder, time } from "./support.mjs";
 
 const records = Number(process.argv[2] ?? 1_000_000);

@@ -15,7 +15,7 @@ const PLENTY = 1e9;
  */
 export const ENGINES = {
   async tenantbox() {
-    const { createTenantHome, defineCommand } = await import("tenantbox");
+    const { createTenantHome, defineCommand } = await import("../dist/index.js");
     return async ({ folder, id = "stored", greet }) => {
       const customCommands = greet ? [defineCommand("greet", async () => ({ stdout: greet() }))] : [];
       const sandbox = { secrets: ["made-up-key-0123456789"], customCommands, limits: { timeoutMs: PLENTY } };
@@ -65,7 +65,7 @@ export const ENGINES = {
 
 /** Puts `files` in `folder` twice: as a volume, and as plain files for the peers to load. */
 export async function store(folder, files) {
-  const { createTenantHome } = await import("tenantbox");
+  const { createTenantHome } = await import("../dist/index.js");
   await (await createTenantHome({ tenantId: "stored", dataDir: folder, workspaceFiles: files })).close();
   for (const [path, content] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, "stored", path)), { recursive: true });

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { monitorEventLoopDelay } from "node:perf_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
-import { createTenantHome } from "tenantbox";
+import { createTenantHome } from "../dist/index.js";
 import { figure, MIB, median, percentile, scratchFolder, time } from "./support.mjs";
 
 const EVERYDAY =

@@ -2,7 +2,7 @@
 //   node bench/stop-latency.mjs
 import { monitorEventLoopDelay } from "node:perf_hooks";
 import { setTimeout as delay } from "node:timers/promises";
-import { createTenantHome } from "tenantbox";
+import { createTenantHome } from "../dist/index.js";
 import { scratchFolder } from "./support.mjs";
 
 const ROUNDS = 20;
