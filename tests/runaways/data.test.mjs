@@ -7,6 +7,9 @@ const ALIAS_BOMB = '{ echo "a0: &a0 [x]"; for i in {1..60}; do echo "a$i: &a$i [
 const ENDLESS = "with recursive c(x) as (select 1 union all select x + 1 from c)";
 const letters = (count) => `printf('%.*c', ${count}, 'a')`;
 const sqlite = (sql) => `sqlite3 :memory: "${sql}"`;
+const MANY_HITS =
+  "create virtual table t using fts5(x); insert into t values (replace(hex(zeroblob(1e6)), '00', 'a '));";
+const NO_SNIPPET = { exitCode: 1, stderr: /snippet\(\) is not available/ };
 const TOO_MUCH = { exitCode: 1, stderr: /is given too much at once/ };
 
 testRunaways([
@@ -31,6 +34,12 @@ testRunaways([
   ["bc in endless recursion", "echo 'define f(x) { return f(x) }; f(1)' | bc", TOO_DEEP],
   ["sqlite3 in endless recursion", sqlite(`${ENDLESS} select count(*) from c`), TIMED_OUT],
   ["sqlite3 sorting endless rows", sqlite(`${ENDLESS} select randomblob(100000) from c order by -x`), OUT_OF_MEMORY],
+  ["sqlite3 in one snippet", sqlite(`${MANY_HITS} select snippet(t, 0, '', '', '', 9) from t('a')`), NO_SNIPPET],
+  [
+    "sqlite3 ranking by a snippet",
+    sqlite(`${MANY_HITS} select rank from t('a') where rank match 'snippet(0, 1, 1, 1, 9)'`),
+    NO_SNIPPET,
+  ],
   ["sqlite3 in one LIKE", sqlite(`select ${letters(9e6)} like '%' || ${letters(20000)} || '_b%'`), TIMED_OUT],
   ["sqlite3 in one GLOB", sqlite(`select ${letters(9e6)} glob '*' || ${letters(20000)} || '[bc]*'`), TIMED_OUT],
   [

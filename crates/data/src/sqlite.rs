@@ -17,6 +17,7 @@ mod printer;
 mod quadratic;
 mod schema;
 mod shell;
+mod snippet;
 mod stretch;
 mod values;
 

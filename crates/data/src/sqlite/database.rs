@@ -14,7 +14,7 @@ use super::failure::{Failure, Result};
 use super::like::{self, CaseSensitivity};
 use super::meter::{self, metered};
 use super::stretch::LONGEST_VALUE;
-use super::{functions, quadratic};
+use super::{functions, quadratic, snippet};
 
 /// The header's two bytes that are 2 for a file in WAL mode. A database in memory cannot be in that mode.
 const JOURNAL_KIND: std::ops::Range<usize> = 18..20;
@@ -58,6 +58,7 @@ impl Database {
         }
         let mut database = Self { connection: open_in_memory()?, budget: context.budget.clone(), source: None };
         database.connection.execute_batch("PRAGMA temp_store = MEMORY; PRAGMA cell_size_check = ON")?;
+        snippet::refuse(&database.connection)?;
         if !matches!(path, b"" | b":memory:") {
             database.load(context, path, is_read_only)?;
         }
