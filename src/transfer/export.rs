@@ -11,7 +11,7 @@ use tenantbox_fs::{self as fs, Call, Errno, File, Files, Metadata, Mounts, OpenO
 use super::archive::{Kind, Member, Writer};
 use super::host::{BUFFER_BYTES, Target};
 use super::options::{Exclusions, Selection, in_workspace};
-use super::staging::{Attributes, FirstNames, is_staging_folder, open_file};
+use super::staging::{Attributes, FirstNames, is_staging_folder};
 use super::{Job, freeze};
 use crate::error::{Error, Result};
 use crate::home::Home;
@@ -67,7 +67,7 @@ impl Export<'_> {
             } else if metadata.is_symlink() {
                 self.written(archive.start(&member(Kind::Symlink(self.files.read_link(&path).map_err(failed)?))))?;
             } else {
-                let file = open_file(&self.files, &path, OpenOptions::READ).map_err(failed)?;
+                let file = file_methods::open(&self.files, &path, OpenOptions::READ).map_err(failed)?;
                 let kind = Kind::file(metadata.size, file.data_ranges().map_err(failed)?);
                 self.add_file(&mut archive, &member(kind), &file)?;
             }

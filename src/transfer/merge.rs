@@ -4,9 +4,8 @@ use bstr::ByteSlice;
 use tenantbox_fs::{self as fs, ENTRY_WEIGHT, Errno, FileKind, Files, Metadata, OpenOptions, path};
 
 use super::Job;
-use super::staging::open_file;
 use crate::error::{Error, Result};
-use crate::file_methods::WORKSPACE;
+use crate::file_methods::{self, WORKSPACE};
 
 /// A staged path, and the place that it goes to.
 struct Move {
@@ -53,7 +52,11 @@ pub fn apply(files: &Files, staged: &[u8]) -> Result<()> {
 
 /// What goes with this name: nothing, if the file has another.
 fn sole_weight(files: &Files, path: &[u8], metadata: &Metadata) -> fs::Result<u64> {
-    if metadata.is_file() && metadata.links == 1 { open_file(files, path, OpenOptions::READ)?.weight() } else { Ok(0) }
+    if metadata.is_file() && metadata.links == 1 {
+        file_methods::open(files, path, OpenOptions::READ)?.weight()
+    } else {
+        Ok(0)
+    }
 }
 
 /// Goes into a folder only if both sides have it. Any other moves whole.

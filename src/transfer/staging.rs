@@ -9,7 +9,7 @@ use std::io::SeekFrom;
 use std::sync::Mutex;
 
 use bstr::ByteSlice;
-use tenantbox_fs::{self as fs, Call, Errno, File, Files, Mounts, OpenOptions, Opened, Quotas, Timestamp, path};
+use tenantbox_fs::{self as fs, Call, Errno, File, Files, Mounts, OpenOptions, Quotas, Timestamp, path};
 
 use super::options::{Exclusions, in_workspace};
 use super::{Job, host, merge};
@@ -77,7 +77,8 @@ impl<'a> Staging<'a> {
         attributes: Attributes,
         fill: impl FnOnce(&Content) -> Result<()>,
     ) -> Result<()> {
-        let create = |path: &[u8]| self.replacing(path, || open_file(&self.files, path, OpenOptions::CREATE_NEW));
+        let create =
+            |path: &[u8]| self.replacing(path, || file_methods::open(&self.files, path, OpenOptions::CREATE_NEW));
         let content = Content { file: self.add(name, create)?, name, staging: self };
         content.file.set_len(size).map_err(|errno| self.failed(name, errno))?;
         fill(&content)?;
@@ -234,13 +235,6 @@ pub fn refusal(name: &[u8], fault: &str) -> Error {
 
 pub fn is_staging_folder(path: &[u8]) -> bool {
     path.strip_prefix(STAGING_PREFIX).is_some_and(|word| word.len() == 16 && word.iter().all(u8::is_ascii_hexdigit))
-}
-
-pub fn open_file(files: &Files, path: &[u8], options: OpenOptions) -> fs::Result<File> {
-    match files.open(path, options)? {
-        Opened::File(file) => Ok(file),
-        Opened::Device(_) => Err(Errno::Invalid),
-    }
 }
 
 fn remove_abandoned(files: &Files) -> Result<()> {
