@@ -132,7 +132,7 @@ impl Listing {
             Error::new(Code::TooLarge, format_args!("{} has too many files to list. {cure}", self.path.as_bstr()))
         })?;
         let skipped = usize::from(found.first().is_some_and(|(_, top)| top.is_dir()));
-        let entry = |(path, metadata): &(Vec<u8>, Metadata)| FileEntry {
+        let entry = |(path, metadata): &Found| FileEntry {
             path: redactor.text(&path[..]),
             name: redactor.text(path::basename(path)),
             r#type: match metadata.kind {
@@ -149,9 +149,12 @@ impl Listing {
     }
 }
 
+/// A path, and what is there.
+type Found = (Vec<u8>, Metadata);
+
 /// `top` and what is under it, each folder before its content. Below `top`, what cannot be read is left out.
 /// `None` if there is too much.
-fn walk(files: &Files, top: Vec<u8>, most_depth: u64) -> fs::Result<Option<Vec<(Vec<u8>, Metadata)>>> {
+fn walk(files: &Files, top: Vec<u8>, most_depth: u64) -> fs::Result<Option<Vec<Found>>> {
     let (mut found, mut bytes) = (Vec::new(), 0);
     let mut pending = vec![(files.lstat(&top)?, top, 0)];
     while let Some((metadata, path, depth)) = pending.pop() {

@@ -188,10 +188,12 @@ struct Chunk {
     content: Content,
 }
 
+type Piece = (Channel, Vec<u8>);
+
 struct ScriptHost {
     script: Abortable,
     /// Output gathers here until the event loop takes it, so that a million small writes are not a million events.
-    unsent: Arc<Mutex<Vec<(Channel, Vec<u8>)>>>,
+    unsent: Arc<Mutex<Vec<Piece>>>,
 }
 
 impl Host for ScriptHost {

@@ -91,11 +91,11 @@ impl SessionState {
         let before = allocated();
         let earlier = std::mem::replace(&mut self.shell, shell);
         self.unmeasured_bytes += turnover.unsigned_abs();
-        if self.unmeasured_bytes > MOST_UNMEASURED_BYTES {
-            if let Err(stop) = self.measure_shell() {
-                self.shell = earlier;
-                return Err(stop);
-            }
+        if self.unmeasured_bytes > MOST_UNMEASURED_BYTES
+            && let Err(stop) = self.measure_shell()
+        {
+            self.shell = earlier;
+            return Err(stop);
         }
         drop(earlier);
         if before.wrapping_sub(allocated()) > MOST_UNMEASURED_BYTES as isize {

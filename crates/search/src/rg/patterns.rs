@@ -22,7 +22,7 @@ and look-around.";
 pub(super) fn compile(context: &Context, args: &mut Args) -> Result<Regex> {
     let read = |file| context.read_input(file).map_err(|error| about(file, error));
     let files = args.values("-f").map(read).collect::<Result<Vec<_>>>()?;
-    let given = args.values("-e").map(|pattern| &pattern[..]);
+    let given = args.values("-e").map(|pattern| -> &[u8] { pattern });
     let mut patterns = list(given.chain(files.iter().flat_map(|content| content.lines())), context.budget)?;
     if patterns.is_empty() && files.is_empty() {
         if args.operands.is_empty() {

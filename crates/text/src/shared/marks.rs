@@ -65,9 +65,9 @@ impl<'a> Marks<'a> {
     #[inline(always)]
     fn load(&mut self) {
         let rest = &self.text[self.base..];
-        let bits_of = |byte| rest.first_chunk().map_or_else(|| bits_of_few(rest, byte), |block| bits_of(block, byte));
-        self.line_ends = bits_of(self.line_end);
-        self.marks = self.line_ends | self.delimiter.map_or(0, bits_of);
+        let find = |byte| rest.first_chunk().map_or_else(|| bits_of_few(rest, byte), |block| bits_of(block, byte));
+        self.line_ends = find(self.line_end);
+        self.marks = self.line_ends | self.delimiter.map_or(0, find);
     }
 }
 
