@@ -10,9 +10,10 @@ import { createTenantHome } from "../dist/index.js";
 import { figure, median, printTable, scratchFolder, timeRepeatedly } from "./support.mjs";
 
 const GUESTS = { javascript: true, python: true };
-const spawn = (program, ...args) => execFileSync(program, args, { encoding: "utf8" });
+/** With no variables, since one such as NODE_EXTRA_CA_CERTS would make the real interpreter slow to start. */
+const spawn = (program, ...args) => execFileSync(program, args, { encoding: "utf8", env: {} });
 // `python3` may be a version manager's script, which would make the real one look slower than it is.
-const realPython = spawn("python3", "-c", "import sys; print(sys.executable)").trim();
+const realPython = execFileSync("python3", ["-c", "import sys; print(sys.executable)"]).toString().trim();
 const LANGUAGES = [
   { command: "js-exec", code: "console.log(1 + 2)", real: [process.execPath, "-e"] },
   { command: "python3", code: "print(1 + 2)", real: [realPython, "-c"] },
@@ -24,6 +25,10 @@ async function warmMedianMs(call) {
   return median(await timeRepeatedly(checked, { forMs: 2000, least: 5 }));
 }
 
+// First, while this process is small and so quick to fork.
+const spawnedMs = [];
+for (const { code, real } of LANGUAGES) spawnedMs.push(await warmMedianMs(() => spawn(...real, code)));
+
 const { peers } = parseArgs({ options: { peers: { type: "string" } } }).values;
 const commonJs = createRequire(peers ? resolve(peers, "package.json") : import.meta.url).resolve("just-bash");
 // Its CommonJS bundle cannot start Python, so this is the ES module beside that.
@@ -33,13 +38,10 @@ const home = await createTenantHome({ tenantId: "bench", dataDir: scratchFolder(
 const session = await home.openSession("bench");
 
 const rows = [];
-for (const { command, code, real } of LANGUAGES) {
+for (const [index, { command, code }] of LANGUAGES.entries()) {
   const script = `${command} -c "${code}"`;
   const own = await warmMedianMs(async () => (await session.bash(script)).stdout);
-  const others = [
-    await warmMedianMs(async () => (await peer.exec(script)).stdout),
-    await warmMedianMs(() => spawn(...real, code)),
-  ];
+  const others = [await warmMedianMs(async () => (await peer.exec(script)).stdout), spawnedMs[index]];
   rows.push([`\`${script}\``, figure(own), ...others.map((ms) => `${figure(ms)} (${figure(ms / own)}×)`)]);
 }
 printTable(["Median, in ms", "tenantbox", "just-bash", "Spawning the real one"], rows);
