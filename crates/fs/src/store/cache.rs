@@ -67,6 +67,12 @@ impl ChunkCache {
         lock(&GENERATIONS).insert((self.owner, id), block);
     }
 
+    pub fn forget(&self, id: ChunkId) {
+        let (key, generations) = ((self.owner, id), &mut *lock(&GENERATIONS));
+        generations.young_bytes -= generations.young.remove(&key).as_ref().map_or(0, footprint);
+        generations.old.remove(&key);
+    }
+
     pub fn clear(&self) {
         let generations = &mut *lock(&GENERATIONS);
         let removed = generations.young.extract_if(|key, _| key.0 == self.owner);

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 use rusqlite::{Connection, Result};
 
+use super::cache::ChunkCache;
 use super::{Database, Store, Totals, Version, rows};
 use crate::content::{Chunk, ChunkId, Content, Data};
 use crate::node::{Body, Directory, Node, NodeId};
@@ -31,8 +32,13 @@ impl Store {
         mut also: impl FnMut(&Connection, Version) -> Result<T>,
     ) -> super::Result<T> {
         let (saved, history, next_chunk, value) = self.write(|database| {
-            let mut writer =
-                Writer { database, version: self.version() + 1, next_chunk: self.next_chunk, retired_bytes: 0 };
+            let mut writer = Writer {
+                database,
+                cache: &self.cache,
+                version: self.version() + 1,
+                next_chunk: self.next_chunk,
+                retired_bytes: 0,
+            };
             let changed = changed.iter().filter_map(|&id| Some((id, nodes.get(&id)?)));
             let saved = changed.map(|(id, node)| Ok((id, writer.node(id, node)?))).collect::<Result<Vec<_>>>()?;
             let history = match saved.is_empty() && journal.is_none() {
@@ -65,6 +71,7 @@ impl Store {
 
 struct Writer<'a> {
     database: &'a Database,
+    cache: &'a ChunkCache,
     version: Version,
     next_chunk: ChunkId,
     retired_bytes: i64,
@@ -140,6 +147,12 @@ impl Writer<'_> {
     /// The history's row takes over the reference that the live row had.
     fn retire_extent(&mut self, id: NodeId, slot: u32, before: Option<Chunk>) -> Result<()> {
         let (chunk, length) = before.map(|chunk| (chunk.id, chunk.length)).unzip();
+        // Or a log that grows by a line a call would fill the cache with its earlier states.
+        if let Some(chunk) = chunk
+            && self.database.first("SELECT refs FROM chunk WHERE id = ?", [chunk], |row| row.get(0))? == Some(1i64)
+        {
+            self.cache.forget(chunk);
+        }
         self.retired_bytes += ROW_BYTES + i64::from(length.unwrap_or(0));
         self.database.run("INSERT INTO extent_history VALUES (?, ?, ?, ?, ?)", (self.version, id, slot, chunk, length))
     }

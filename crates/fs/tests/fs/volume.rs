@@ -165,7 +165,8 @@ fn a_foreign_damaged_or_newer_file_is_refused_and_left_untouched() {
     assert!(matches!(refusal(&with_byte(68, 0)), VolumeError::Foreign));
     assert!(matches!(refusal(&with_byte(63, 2)), VolumeError::TooNew { found: 2, supported: 1 }));
     assert!(matches!(refusal(&sound[..sound.len() / 2]), VolumeError::Corrupt(_)));
-    assert!(matches!(refusal(&with_byte(4096, 0xff)), VolumeError::Corrupt(_)));
+    // The first table's page, which follows the header's and the pointer map.
+    assert!(matches!(refusal(&with_byte(2 * 4096, 0xff)), VolumeError::Corrupt(_)));
 }
 
 #[test]
