@@ -1,5 +1,6 @@
 //! The allocator, and the bound on what all tenants together may take from it.
 
+use std::ffi::c_long;
 use std::sync::Once;
 
 use tenantbox_budget::{CountingAllocator, Resource};
@@ -7,12 +8,18 @@ use tenantbox_budget::{CountingAllocator, Resource};
 #[global_allocator]
 static ALLOCATOR: CountingAllocator<mimalloc::MiMalloc> = CountingAllocator(mimalloc::MiMalloc);
 
+/// By default only whole huge pages are given back, and one live object keeps its 2 MiB.
+const SPLITTABLE_HUGE_PAGES: c_long = 1;
+
 /// Leaves half of the machine to the host's own code and the caches. Only the first call counts.
-pub fn set_default_limit(machine_bytes: u64) {
+pub fn configure(machine_bytes: u64) {
     static SET: Once = Once::new();
     // Stacks, and what the allocator maps ahead of use, count against an address space too.
     let limit = (machine_bytes / 2).min(address_space() / 4);
-    SET.call_once(|| Resource::Memory.set_limit(usize::try_from(limit).unwrap_or(usize::MAX)));
+    SET.call_once(|| {
+        Resource::Memory.set_limit(usize::try_from(limit).unwrap_or(usize::MAX));
+        mimalloc::option_set(mimalloc::sys::mi_option_allow_thp, SPLITTABLE_HUGE_PAGES);
+    });
 }
 
 /// The allocator keeps freed pages until it is next busy, which in a quiet process may be never.

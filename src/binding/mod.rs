@@ -85,7 +85,7 @@ impl Engine {
         package_folder: String,
         machine_bytes: f64,
     ) -> napi::Result<Self> {
-        memory::set_default_limit(machine_bytes as u64);
+        memory::configure(machine_bytes as u64);
         guests::PACKAGE_FOLDER.get_or_init(|| package_folder.into());
         diagnostics::install();
         Ok(Self { port: Port::new(env, dispatch)? })

@@ -33,7 +33,8 @@ test("import and require give one module", () => {
 });
 
 test("index.d.ts declares the options that the addon takes", async (t) => {
-  const declarations = readFileSync(join(ROOT, "index.d.ts"), "utf8");
+  const files = ["index.d.ts", "types/agent.d.ts", "types/history.d.ts"];
+  const declarations = files.map((file) => readFileSync(join(ROOT, file), "utf8")).join("");
   const declared = (name) => {
     const [body] = declarations.match(new RegExp(`interface ${name} .*?\\n}`, "s"));
     return [...body.matchAll(/^ {2}(\w+)\??:/gm)].map(([, key]) => key);
@@ -42,7 +43,7 @@ test("index.d.ts declares the options that the addon takes", async (t) => {
   const unknown = { unknown: 1 };
   const create = (options) => imported.createTenantHome({ tenantId: "t", ...options });
   const probes = {
-    TenantHomeOptions: () => create(unknown),
+    "TenantHomeOptions AgentOptions StorageOptions": () => create(unknown),
     SandboxOptions: () => create({ sandbox: unknown }),
     Limits: () => create({ sandbox: { limits: unknown } }),
     "ExecOptions BashOptions": () => session.bash("", unknown),
