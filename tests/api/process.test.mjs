@@ -51,7 +51,7 @@ test("index.d.ts declares the options that the addon takes", async (t) => {
   };
   for (const [names, probe] of Object.entries(probes)) {
     const taken = await probe().catch(({ message }) => message.match(/one of: (.*)\./)[1].split(", "));
-    assert.deepEqual(taken.sort(), names.split(" ").flatMap(declared).sort());
+    assert.deepEqual(taken.sort(), [...new Set(names.split(" ").flatMap(declared))].sort());
   }
 });
 
