@@ -92,7 +92,8 @@ export function loadEngine(dispatch: Dispatch): Engine {
     );
     return new addon.Engine(dispatch, packageFolder, Math.min(totalmem(), process.constrainedMemory() || Infinity));
   } catch (cause) {
-    const cure = "Keep tenantbox out of your bundle, or build it for this platform with `npm run build`, which needs Rust.";
+    const cure =
+      "Keep tenantbox out of your bundle, or build it for this platform with `npm run build`, which needs Rust.";
     const message = `tenantbox could not load its addon from ${source}: ${messageOf(cause)}\n${cure}`;
     throw new SandboxError("UNSUPPORTED", message, { cause });
   }
