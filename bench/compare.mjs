@@ -9,7 +9,7 @@ import { figure, inChild, printTable, scratchFolder } from "./support.mjs";
 import { WORKLOADS } from "./workloads.mjs";
 
 const MEASURES = new URL("measures.mjs", import.meta.url).href;
-const GIVE_UP_MS = 30_000;
+const GIVE_UP_MS = 20_000;
 
 const text = { type: "string" };
 const { values: options } = parseArgs({ options: { peers: text, engines: text, only: text } });

@@ -58,7 +58,8 @@ export const ENGINES = {
     return async ({ folder, id = "stored" }) => {
       const options = { cwd: join(folder, id), env: { PATH: process.env.PATH, LC_ALL: "C.UTF-8" } };
       mkdirSync(options.cwd, { recursive: true });
-      return async (script) => (await promisify(execFile)("bash", ["-c", script], options)).stdout;
+      // With a socket for its stdin, as Node.js gives it, bash would read ~/.bashrc.
+      return async (script) => (await promisify(execFile)("bash", ["--norc", "-c", script], options)).stdout;
     };
   },
 };

@@ -1,17 +1,17 @@
 // The measurements of compare.mjs. Each runs on one engine, in a process of its own.
 import assert from "node:assert/strict";
-import { monitorEventLoopDelay } from "node:perf_hooks";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { ENGINES } from "./engines.mjs";
 import { MIB, median, percentile, scratchFolder, time, timeRepeatedly } from "./support.mjs";
 
 const BUSY_SCRIPT = "n=0; for i in {1..300}; do n=$((n + i)); done; seq $n | grep -c 7 > count; cat count";
-const BUSY_MS = 4000;
+const BUSY_MS = 3000;
 
+/** bashkit's npm package allows a shell 1,000 calls. */
 async function timeCalls(run, script, expected) {
   const call = async () => assert.equal(await run(script), expected);
-  await timeRepeatedly(call, { forMs: 300 });
-  return timeRepeatedly(call, { forMs: 2000, least: 200 });
+  await timeRepeatedly(call, { forMs: 0, least: 300 });
+  return timeRepeatedly(call, { forMs: 0, least: 600 });
 }
 
 export async function latency({ engine, peers }) {
@@ -36,7 +36,8 @@ export async function newTenant({ engine, peers }) {
 export async function throughput({ engine, peers, tenants }) {
   const [open, folder] = [await ENGINES[engine](peers), scratchFolder()];
   const runs = await Promise.all(Array.from({ length: tenants }, (_, index) => open({ folder, id: `t${index}` })));
-  const delays = monitorEventLoopDelay({ resolution: 1 });
+  const ticks = [performance.now()];
+  setInterval(() => ticks.push(performance.now()), 1);
   const end = performance.now() + BUSY_MS;
   let calls = 0;
   const keepBusy = async (run) => {
@@ -45,9 +46,9 @@ export async function throughput({ engine, peers, tenants }) {
       await nextTurn();
     }
   };
-  delays.enable();
   const elapsed = await time(() => Promise.all(runs.map(keepBusy)));
-  return { perSecond: (1000 * calls) / elapsed, loopDelay: Math.max(delays.percentile(99) / 1e6 - 1, 0) };
+  const delays = ticks.map((tick, index) => (ticks[index + 1] ?? performance.now()) - tick - 1);
+  return { perSecond: (1000 * calls) / elapsed, loopDelay: percentile(delays, 0.99) };
 }
 
 /** From nothing in memory to the script's output. */
@@ -67,5 +68,5 @@ export async function workload({ engine, peers, folder, script }) {
   const run = await open({ folder });
   const stdout = await run(script);
   const peakMib = engine === "GNU bash" ? undefined : ((process.resourceUsage().maxRSS - before) * 1024) / MIB;
-  return { ms: median(await timeRepeatedly(() => run(script), { forMs: 1000, least: 1 })), peakMib, stdout };
+  return { ms: median(await timeRepeatedly(() => run(script), { forMs: 500, least: 1 })), peakMib, stdout };
 }
