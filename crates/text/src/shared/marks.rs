@@ -65,10 +65,14 @@ impl<'a> Marks<'a> {
     #[inline(always)]
     fn load(&mut self) {
         let rest = &self.text[self.base..];
-        let find = |byte| rest.first_chunk().map_or_else(|| bits_of_few(rest, byte), |block| bits_of(block, byte));
-        self.line_ends = find(self.line_end);
-        self.marks = self.line_ends | self.delimiter.map_or(0, find);
+        self.line_ends = bits_of_next(rest, self.line_end);
+        self.marks = self.line_ends | self.delimiter.map_or(0, |delimiter| bits_of_next(rest, delimiter));
     }
+}
+
+#[inline(always)]
+fn bits_of_next(rest: &[u8], byte: u8) -> u64 {
+    rest.first_chunk().map_or_else(|| bits_of_few(rest, byte), |block| bits_of(block, byte))
 }
 
 #[inline(always)]
