@@ -5,8 +5,11 @@ import { join } from "node:path";
 import { CARGO, installIfStale, ROOT, run } from "./run.mjs";
 
 const AREAS = ["tests", "examples"];
-/** `cargo test` leaves these crates out, as it would build wasmtime a second time. */
-const TESTED_THROUGH_API = ["tenantbox", "tenantbox-wasm", "tenantbox-python", "tenantbox-javascript"];
+/** `cargo test` leaves these crates out, as it would build wasmtime and the providers' clients a second time. */
+const TESTED_THROUGH_API = [
+  "tenantbox",
+  ...["wasm", "python", "javascript", ...readdirSync(join(ROOT, "providers"))].map((name) => `tenantbox-${name}`),
+];
 
 function entriesOf(folder) {
   return readdirSync(join(ROOT, folder), { withFileTypes: true }).filter(({ name }) => name !== "node_modules");

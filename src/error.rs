@@ -5,6 +5,7 @@ use std::fmt::Display;
 use bstr::ByteSlice;
 use serde::Serialize;
 use tenantbox_fs::Errno;
+use tenantbox_machine::Fault;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -20,11 +21,17 @@ pub enum Code {
     PermissionDenied,
     TooLarge,
     QuotaExceeded,
+    Timeout,
     Closed,
     VolumeLocked,
     VolumeCorrupt,
     VolumeTooNew,
     Unsupported,
+    Unauthorized,
+    ProviderNotConfigured,
+    ProviderUnreachable,
+    ImageNotFound,
+    SandboxNotFound,
     ResourceLimit,
 }
 
@@ -58,5 +65,23 @@ impl Error {
             _ => (Code::InvalidArgument, "Give the path of a regular file."),
         };
         Self::new(code, format_args!("{}: {errno}. {cure}", path.as_bstr()))
+    }
+}
+
+impl From<tenantbox_machine::Error> for Error {
+    fn from(error: tenantbox_machine::Error) -> Self {
+        let code = match error.fault {
+            Fault::InvalidSetting => Code::InvalidArgument,
+            Fault::Unsupported => Code::Unsupported,
+            Fault::NotConfigured => Code::ProviderNotConfigured,
+            Fault::Unauthorized => Code::Unauthorized,
+            Fault::PermissionDenied => Code::PermissionDenied,
+            Fault::Unreachable => Code::ProviderUnreachable,
+            Fault::ImageNotFound => Code::ImageNotFound,
+            Fault::Gone => Code::SandboxNotFound,
+            Fault::TimedOut => Code::Timeout,
+            Fault::ResourceLimit => Code::ResourceLimit,
+        };
+        Self { code, message: error.message }
     }
 }

@@ -73,6 +73,11 @@ impl Files {
         self.with_existing(path, Follow::BeforeSlash, |view, _, place| view.metadata(place))
     }
 
+    /// Whether the file once had a protected path, and so stays protected under any name.
+    pub fn was_protected(&self, path: &[u8]) -> Result<bool> {
+        self.with_existing(path, Follow::BeforeSlash, |view, _, place| Ok(view.node(place)?.is_protected))
+    }
+
     /// In byte order of the names, without `.` and `..`.
     pub fn read_dir(&self, path: &[u8]) -> Result<Vec<DirEntry>> {
         let view = &mut self.view();

@@ -47,6 +47,8 @@ pub(crate) struct Tree {
     moved_while_open: HashMap<NodeId, Name>,
     /// A save may come between an edit and its note.
     version_at_last_edit: Version,
+    /// Grows with each change to a node.
+    revision: u64,
 }
 
 impl Tree {
@@ -63,11 +65,16 @@ impl Tree {
             writers: Writers::default(),
             moved_while_open: HashMap::default(),
             version_at_last_edit: 0,
+            revision: 0,
         }
     }
 
     pub fn totals(&self) -> Totals {
         self.totals
+    }
+
+    pub fn revision(&self) -> u64 {
+        self.revision
     }
 
     pub fn store(&self) -> std::result::Result<&Store, VolumeError> {
@@ -95,6 +102,7 @@ impl Tree {
     pub fn node_to_change(&mut self, id: NodeId) -> Result<&mut Node> {
         self.node(id)?;
         self.dirty.insert(id);
+        self.revision += 1;
         if let Backing::Store(store) = &self.backing {
             self.version_at_last_edit = store.version();
         }

@@ -99,6 +99,11 @@ impl Volume {
         })
     }
 
+    /// The same number twice means that no file has changed in between. It starts again when the volume is opened.
+    pub fn revision(&self) -> u64 {
+        self.tree().revision()
+    }
+
     /// For the host's own tables: to create and read them. Outside any transaction.
     pub fn with_database<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, VolumeError> {
         Ok(work(self.tree().store()?.connection()?)?)

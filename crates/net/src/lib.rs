@@ -14,8 +14,8 @@ mod wget;
 use tenantbox_command::{Context, Result, Status};
 
 pub use self::egress::{
-    Client, Connections, Credential, Failure, Headers, HostPattern, Limits, Overseer, Policy, Refusal, Request,
-    Response, Scrubber, Trust,
+    Client, Connections, Credential, Endpoint, Failure, Headers, HostPattern, Limits, Name, Overseer, Policy, Refusal,
+    Request, Response, Scrubber, Trust,
 };
 
 /// A command that exists only in a sandbox with a network.

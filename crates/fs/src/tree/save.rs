@@ -115,6 +115,7 @@ impl Tree {
         };
         self.nodes = stored.into_iter().map(reload).collect();
         self.writers.lose_unsaved(store.version());
+        self.revision += 1;
         self.dirty.clear();
         (self.totals, self.unsaved_bytes, self.loaded_bytes) = (totals, 0, 0);
         self.bury_orphans()

@@ -1,7 +1,7 @@
 //! Takes one request through every check, in an order that lets nothing leave the process unrecorded.
 
 use std::io;
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use std::net::IpAddr;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -14,7 +14,7 @@ use reqwest::header::{ACCEPT_ENCODING, HeaderMap, HeaderName, HeaderValue};
 use tenantbox_command::{self as command, Budget, Stop};
 use url::Url;
 
-use super::hosts::{Endpoint, Name};
+use super::hosts::Endpoint;
 use super::response::{Patience, Response};
 use super::runtime::{self, Foreign};
 use super::{Failure, Limits, MOST_HEADERS, Policy, Refusal, Request, transport};
@@ -154,13 +154,12 @@ impl Client {
     }
 
     fn resolve(&self, endpoint: &Endpoint, deadline: Instant) -> Result<Vec<IpAddr>, Failure> {
-        let domain = match &endpoint.name {
-            Name::Address(address) => return Ok(vec![*address]),
-            name if name.is_localhost() => return Ok(vec![Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()]),
-            Name::Domain(domain) => domain,
+        let domain = match endpoint.name.addresses() {
+            Ok(addresses) => return Ok(addresses),
+            Err(domain) => domain,
         };
         let answers = runtime::wait(&self.budget, deadline, || {
-            let (resolver, domain) = (self.resolver, domain.clone());
+            let (resolver, domain) = (self.resolver, domain.to_owned());
             async move {
                 let answers = tokio::task::spawn_blocking(move || resolver(&domain)).await;
                 answers.ok().and_then(Result::ok).ok_or(Failure::Unresolved)

@@ -1,7 +1,7 @@
 //! The entries of `allowedHosts`, and the keys of `credentials`.
 
 use std::fmt;
-use std::net::{IpAddr, Ipv6Addr};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use url::{Host, Url};
 
@@ -21,6 +21,15 @@ impl Name {
             Host::Domain(domain) => Self::Domain(domain.as_ref().strip_suffix('.').unwrap_or(domain.as_ref()).into()),
             Host::Ipv4(address) => Self::Address(address.into()),
             Host::Ipv6(address) => Self::Address(address.to_canonical()),
+        }
+    }
+
+    /// Its addresses, or else the domain to look up.
+    pub fn addresses(&self) -> Result<Vec<IpAddr>, &str> {
+        match self {
+            Self::Address(address) => Ok(vec![*address]),
+            _ if self.is_localhost() => Ok(vec![Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()]),
+            Self::Domain(domain) => Err(domain),
         }
     }
 

@@ -14,7 +14,7 @@ mod transport;
 pub use self::client::{Client, Overseer, Scrubber};
 pub use self::failure::Failure;
 pub use self::headers::{Headers, MOST_HEADERS};
-pub use self::hosts::HostPattern;
+pub use self::hosts::{Endpoint, HostPattern, Name};
 pub use self::policy::{Credential, Limits, Policy, Refusal};
 pub use self::request::Request;
 pub use self::response::Response;

@@ -66,21 +66,26 @@ pub enum Refusal {
 
 impl Policy {
     pub(super) fn check(&self, request: &Request, endpoint: &Endpoint) -> Result<(), Refusal> {
+        self.check_host(endpoint, request.is_redirected)?;
+        let overrides = METHOD_OVERRIDES.iter().flat_map(|name| request.headers.all(name));
+        overrides.chain([request.method.as_bytes()]).try_for_each(|method| self.check_method(method))?;
+        request.headers.all("Host").try_for_each(|host| check_host_header(host, &request.url, endpoint))
+    }
+
+    pub fn check_host(&self, endpoint: &Endpoint, is_redirected: bool) -> Result<(), Refusal> {
         if self.hosts.is_empty() {
             let cure = "Work with local files, or ask the user to allow the host.";
             return Err(Refusal::Network(format!("{endpoint} cannot be reached: this sandbox has no network. {cure}")));
         }
         if !self.lists(&endpoint.name, endpoint.port) {
             let hosts = self.hosts.iter().map(HostPattern::to_string).collect::<Vec<_>>().join(", ");
-            let subject = if request.is_redirected { "A redirect leads to " } else { "" };
-            let verb = if request.is_redirected { ", which is" } else { " is" };
+            let subject = if is_redirected { "A redirect leads to " } else { "" };
+            let verb = if is_redirected { ", which is" } else { " is" };
             return Err(Refusal::Network(format!(
                 "{subject}{endpoint}{verb} not an allowed host. Use one of {hosts}, or ask the user to allow it."
             )));
         }
-        let overrides = METHOD_OVERRIDES.iter().flat_map(|name| request.headers.all(name));
-        overrides.chain([request.method.as_bytes()]).try_for_each(|method| self.check_method(method))?;
-        request.headers.all("Host").try_for_each(|host| check_host_header(host, &request.url, endpoint))
+        Ok(())
     }
 
     fn check_method(&self, method: &[u8]) -> Result<(), Refusal> {
@@ -94,7 +99,7 @@ impl Policy {
     }
 
     /// One special address among the answers refuses them all.
-    pub(super) fn check_addresses(&self, endpoint: &Endpoint, addresses: &[IpAddr]) -> Result<(), Refusal> {
+    pub fn check_addresses(&self, endpoint: &Endpoint, addresses: &[IpAddr]) -> Result<(), Refusal> {
         let is_allowed = |&address: &IpAddr| {
             address::is_public(address)
                 || self.allows_private_addresses
@@ -111,7 +116,7 @@ impl Policy {
     }
 
     /// Otherwise a script could have a key sent in the clear just by writing `http:`.
-    pub(super) fn credentials_for(&self, endpoint: &Endpoint) -> impl Iterator<Item = &Credential> {
+    pub fn credentials_for(&self, endpoint: &Endpoint) -> impl Iterator<Item = &Credential> {
         self.credentials.iter().filter(|Credential { host, .. }| {
             host.matches(&endpoint.name, endpoint.port) && (endpoint.is_encrypted || host.expects_plain_http())
         })

@@ -1,0 +1,5 @@
+//! Sandboxes as Docker containers.
+
+use tenantbox_machine::Kind;
+
+pub const KINDS: &[Kind] = &[];

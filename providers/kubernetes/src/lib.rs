@@ -1,0 +1,5 @@
+//! Sandboxes as Kubernetes pods.
+
+use tenantbox_machine::Kind;
+
+pub const KINDS: &[Kind] = &[];
