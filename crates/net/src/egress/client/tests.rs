@@ -10,6 +10,8 @@ use std::thread;
 
 use tenantbox_command::budget::{self, Interrupt};
 
+use std::net::Ipv4Addr;
+
 use super::*;
 use crate::egress::policy::tests::policy;
 
