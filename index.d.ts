@@ -8,6 +8,7 @@ import type { AttachmentOptions, Attachments, WorkspaceMethods } from "./types/w
 
 export * from "./types/agent.js";
 export * from "./types/history.js";
+export * from "./types/service.js";
 export * from "./types/transfer.js";
 export * from "./types/workspace.js";
 

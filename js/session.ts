@@ -30,6 +30,15 @@ export interface Setting extends Description {
   approval: CustomCommand | undefined;
 }
 
+/** Kept beside the sessions, as their settings are. */
+export const handles = new WeakMap<Session, SessionHandle>();
+
+export function handleOf(session: Session): SessionHandle {
+  const handle = handles.get(session);
+  if (!handle) throw invalid("session must be what openSession resolves to.");
+  return handle;
+}
+
 export function createSession(handle: SessionHandle, id: string, setting: Setting, given?: SessionOptions): Session {
   let agent: SessionAgent;
   const release = () => request<void>((number) => handle.close(number));
@@ -76,6 +85,7 @@ export function createSession(handle: SessionHandle, id: string, setting: Settin
     throw thrown;
   }
   settings.set(session, setting);
+  handles.set(session, handle);
   return session;
 }
 

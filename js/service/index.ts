@@ -1,0 +1,86 @@
+// Hands out sandboxes by user, session and type, from this process or from `tenantbox serve`.
+import type { Sandbox, SandboxAddress, SandboxServiceOptions } from "../../index.js";
+import { checkOptions } from "../agent/options.js";
+import { invalid, SandboxError } from "../error.js";
+import { type Connection, openConnection, type Setup } from "./connection.js";
+import { type Identity, identify } from "./identity.js";
+import { kindOf, TYPES } from "./kinds.js";
+import { checkTypes, readPlace } from "./options.js";
+
+export class SandboxService {
+  readonly #setup: Setup;
+  /** By the sandbox's id. */
+  readonly #connections = new Map<string, Promise<Connection>>();
+  #state: "new" | "started" | "stopped" = "new";
+
+  constructor(options?: SandboxServiceOptions) {
+    this.#setup = { place: readPlace(options ?? {}), options: { ...options } };
+    checkTypes(this.#setup.options);
+  }
+
+  async start(): Promise<void> {
+    this.#state = "started";
+  }
+
+  async stop(): Promise<void> {
+    this.#state = "stopped";
+    await settleAll([...this.#connections.values()].map(async (opening) => (await opened(opening))?.close()));
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.stop();
+  }
+
+  async health(): Promise<boolean> {
+    return this.#state === "started";
+  }
+
+  async connect(options: SandboxAddress & { types?: readonly string[] | undefined }): Promise<Sandbox[]> {
+    checkOptions("connect", options, ["sessionId", "userId", "types"]);
+    const identities = readTypes(options?.types).map((type) => identify(options ?? {}, type));
+    this.#use();
+    const connections = await settleAll(identities.map((identity) => this.#connection(identity)));
+    return connections.map(({ sandbox }) => sandbox);
+  }
+
+  async release(address: SandboxAddress): Promise<void> {
+    checkOptions("release", address, ["sessionId", "userId"]);
+    const identities = TYPES.map((type) => identify(address ?? {}, type));
+    this.#use();
+    await settleAll(identities.map(async ({ id }) => (await opened(this.#connections.get(id)))?.release()));
+  }
+
+  #use(): void {
+    if (this.#state === "stopped") throw new SandboxError("CLOSED", "This service is stopped. Call start again.");
+    this.#state = "started";
+  }
+
+  #connection(identity: Identity): Promise<Connection> {
+    const known = this.#connections.get(identity.id);
+    if (known) return known;
+    const forget = () => void this.#connections.delete(identity.id);
+    const opening = openConnection(identity, this.#setup, forget);
+    this.#connections.set(identity.id, opening);
+    opening.catch(forget);
+    return opening;
+  }
+}
+
+function readTypes(given: unknown): string[] {
+  const types = given ?? ["base"];
+  if (!Array.isArray(types) || types.length === 0)
+    throw invalid(`types must list one or more of: ${TYPES.join(", ")}.`);
+  for (const type of types) kindOf(type);
+  return types;
+}
+
+/** A failure to open is for whoever asked to connect. */
+async function opened(opening: Promise<Connection> | undefined): Promise<Connection | undefined> {
+  return opening?.catch(() => undefined);
+}
+
+/** As `Promise.all`, but nothing is still under way when it rejects. */
+async function settleAll<T>(work: Promise<T>[]): Promise<T[]> {
+  await Promise.allSettled(work);
+  return Promise.all(work);
+}
