@@ -31,6 +31,7 @@ pub fn run_for<T: 'static>(
     let mut turns = Turns::new(&tenancy.share, &interrupt);
     let budget = Budget::new(&tenancy.share, limits, interrupt);
     let Some(_ticking) = Ticking::start() else { return (None, Some(Stop::OverShare)) };
+    turns.start(budget.0.deadline);
     let Some(stack) = budget.take_stack() else { return (None, Some(Stop::OverShare)) };
     let (call, handle) = (&budget.0, budget.clone());
     let main = budget.spawn_on(stack, move || main(handle));

@@ -2,7 +2,8 @@
 //!
 //! Left to the OS, fifty spinning calls would leave the event loop a fiftieth of the machine, and a tenant would get
 //! more by opening more sessions. So a call that has computed for a few ticks needs a turn to go on, there are as many
-//! turns as cores, and a free one goes to the tenant that has had the fewest lately. A short call never comes here.
+//! turns as cores, and a free one goes to the tenant that has had the fewest lately. A short call needs none,
+//! unless so many others are running without one that together they would crowd out the event loop too.
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
@@ -13,6 +14,8 @@ use crate::{Interrupt, Share, clock, lock, uncharged};
 
 /// How long a call computes before it needs a turn, and how long a turn lasts if others wait.
 const TURN_TICKS: u32 = 3;
+/// How many calls for each core may start without a turn.
+const MOST_FREE_STARTS: usize = 2;
 /// How far a tenant that was quiet may be behind the busy ones, and so for how many turns it goes first.
 const MOST_TURNS_SAVED: u64 = 32;
 /// If no turn has changed hands for this long, their holders are held up by a lock or the disk, and one more is made.
@@ -23,6 +26,8 @@ static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallel
 static QUEUE: Mutex<Queue> = Mutex::new(Queue { taken: 0, waiting: Vec::new(), round: 0, moved_at: 0 });
 /// The length of the queue, to read without its lock.
 static WAITING: AtomicUsize = AtomicUsize::new(0);
+/// The calls that have started without a turn, and have not yet waited or asked for one.
+static FREE_STARTS: AtomicUsize = AtomicUsize::new(0);
 
 struct Queue {
     taken: usize,
@@ -75,12 +80,22 @@ impl Queue {
 pub(crate) struct Turns {
     ticket: Arc<Ticket>,
     busy_ticks: u32,
+    has_free_start: bool,
 }
 
 impl Turns {
     pub(crate) fn new(share: &Arc<Share>, interrupt: &Interrupt) -> Self {
         let ticket = Ticket { share: share.clone(), interrupt: interrupt.clone(), has_turn: AtomicBool::new(false) };
-        Self { ticket: Arc::new(ticket), busy_ticks: 0 }
+        Self { ticket: Arc::new(ticket), busy_ticks: 0, has_free_start: false }
+    }
+
+    /// Waits for a turn only if the cores are crowded. The wait ends as that of [`pace`](Self::pace) does.
+    pub(crate) fn start(&mut self, deadline: Instant) {
+        let one_more = |count| (count < MOST_FREE_STARTS * *CORES).then_some(count + 1);
+        self.has_free_start = FREE_STARTS.fetch_update(Relaxed, Relaxed, one_more).is_ok();
+        if !self.has_free_start {
+            self.queue_up(deadline);
+        }
     }
 
     /// Notes that the call has computed through a tick, and waits for a turn if it needs one. The wait also ends at
@@ -94,14 +109,19 @@ impl Turns {
         if has_turn && (self.busy_ticks < 2 * TURN_TICKS || WAITING.load(Relaxed) == 0) {
             return false;
         }
-        self.busy_ticks = TURN_TICKS;
+        self.end_free_start();
+        self.queue_up(deadline);
+        true
+    }
+
+    fn queue_up(&mut self, deadline: Instant) {
+        self.busy_ticks = self.busy_ticks.min(TURN_TICKS);
         let mut queue = lock(&QUEUE);
         queue.leave(&self.ticket);
         queue.join(&self.ticket);
         queue.serve(*CORES);
         drop(queue);
         self.wait(deadline);
-        true
     }
 
     fn wait(&self, deadline: Instant) {
@@ -126,11 +146,18 @@ impl Turns {
     }
 
     /// Gives up the turn, since the call is about to wait.
-    pub(crate) fn rest(&self) {
+    pub(crate) fn rest(&mut self) {
+        self.end_free_start();
         if self.has_turn() {
             let mut queue = lock(&QUEUE);
             queue.leave(&self.ticket);
             queue.serve(*CORES);
+        }
+    }
+
+    fn end_free_start(&mut self) {
+        if std::mem::take(&mut self.has_free_start) {
+            FREE_STARTS.fetch_sub(1, Relaxed);
         }
     }
 
