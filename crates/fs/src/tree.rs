@@ -20,7 +20,7 @@ pub(crate) use self::edit::Link;
 use crate::block::Block;
 use crate::changes::{Record, Writers};
 use crate::content::{Data, Span};
-use crate::node::{Entry, Name, Node, NodeId};
+use crate::node::{Body, Entry, Name, Node, NodeId};
 use crate::store::{Store, Totals};
 use crate::{Call, ChangeKind, FileKind, Result, Version, VolumeError};
 
@@ -148,7 +148,12 @@ impl Tree {
 
     /// Keeps the tree's memory within its bounds. Call it between edits only.
     pub fn trim(&mut self) {
-        if self.loaded_bytes > MOST_LOADED_BYTES {
+        if self.loaded_bytes <= MOST_LOADED_BYTES {
+            return;
+        }
+        // The estimate still counts what has been removed or saved. Measuring takes a walk, so it must gain a good part.
+        self.loaded_bytes = self.nodes.values().map(footprint_with_entries).sum();
+        if self.loaded_bytes > MOST_LOADED_BYTES / 8 * 7 {
             // What cannot be saved stays in memory, and the next write or commit reports why.
             _ = self.save_pending();
             self.evict();
@@ -210,6 +215,12 @@ impl Tree {
         }
         *self = Self::new(Backing::Closed, self.totals);
     }
+}
+
+fn footprint_with_entries(node: &Node) -> usize {
+    let Body::Directory(directory) = &node.body else { return node.footprint() };
+    let names = directory.known.keys().chain(directory.replaced.keys());
+    node.footprint() + names.map(|name| ENTRY_FOOTPRINT + name.len()).sum::<usize>()
 }
 
 /// Apart, so that finding a node that is in memory stays small enough to inline.
