@@ -4,6 +4,7 @@
 //! to a [`Spec`], and a machine does one thing: it runs a script for `sh`, with exact bytes in and out. The workspace's
 //! sync, timeouts, the carried directory and the lifecycle are built on that once, above this crate.
 
+pub mod container;
 mod error;
 mod machine;
 mod provider;
