@@ -3,6 +3,7 @@
 
 import type { AgentOptions, AgentTurn, SessionOptions } from "./types/agent.js";
 import type { History, StorageOptions } from "./types/history.js";
+import type { RemoteOptions } from "./types/service.js";
 import type { Transfer } from "./types/transfer.js";
 import type { AttachmentOptions, Attachments, WorkspaceMethods } from "./types/workspace.js";
 
@@ -56,6 +57,8 @@ export interface TenantHomeOptions extends AgentOptions, StorageOptions {
   workspaceFiles?: Readonly<Record<string, string | Uint8Array>> | undefined;
   /** `false` gives no shell and no tools. */
   sandbox?: boolean | SandboxOptions | undefined;
+  /** The same API, served by `tenantbox serve`. The volume is then the service's, so give no `dataDir`. */
+  remote?: RemoteOptions | undefined;
   attachments?: AttachmentOptions | undefined;
   /** Older records are dropped, and a `checkpoint` record keeps the chain whole. Default: all are kept. */
   audit?: { keepRecords?: number | undefined; keepMs?: number | undefined } | undefined;

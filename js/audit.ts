@@ -1,19 +1,18 @@
 // A home's `audit`, its `onAudit` hook, and the audit that is read without a home.
-import type { Audit, AuditReader, AuditRecord, TenantHomeOptions } from "../index.js";
+import type { Audit, AuditReader, AuditRecord, TenantHomeOptions, TenantLocation } from "../index.js";
 import { invalid, SandboxError } from "./error.js";
 import type { HomeHandle } from "./native.js";
-import { engine, request } from "./requests.js";
+import { engineFor } from "./remote/tenants.js";
+import { request } from "./requests.js";
 
 export interface AuditEngine {
   openAudit(request: number, options: unknown): void;
 }
 
-type AuditHandle = Pick<HomeHandle, "listAudit" | "verifyAudit">;
+export type AuditHandle = Pick<HomeHandle, "listAudit" | "verifyAudit">;
 
-export async function openAudit(
-  options: Pick<TenantHomeOptions, "tenantId" | "dataDir" | "volumePath">,
-): Promise<AuditReader> {
-  let handle: AuditHandle | undefined = await request<AuditHandle>((id) => engine.openAudit(id, options));
+export async function openAudit(options: TenantLocation): Promise<AuditReader> {
+  let handle: AuditHandle | undefined = await request<AuditHandle>((id) => engineFor(options).openAudit(id, options));
   const whileOpen = () => {
     if (!handle) throw new SandboxError("CLOSED", "This audit is closed. Call openAudit again.");
     return handle;

@@ -2,7 +2,7 @@
 import type { CommandContext, CommandInput, CustomCommand } from "../index.js";
 import { invalid, messageOf, SandboxError } from "./error.js";
 import type { Invocation } from "./native.js";
-import { engine, fileMethods, request } from "./requests.js";
+import { type Control, fileMethods, request } from "./requests.js";
 
 export function defineCommand(
   name: string,
@@ -23,16 +23,18 @@ export function defineCommand(
 /** One run of a custom command. */
 export class CommandRun {
   readonly #number: number;
+  readonly #control: Control;
   /** Made on demand, since it costs more than the rest of a run. */
   #controller: AbortController | undefined;
 
-  constructor(number: number) {
+  constructor(number: number, control: Control) {
     this.#number = number;
+    this.#control = control;
   }
 
   /** Never rejects. */
   async run(command: CustomCommand, invocation: Invocation, tenantId: string, sessionId: string): Promise<void> {
-    const number = this.#number;
+    const [number, control] = [this.#number, this.#control];
     const signal = () => this.#abortController().signal;
     const context: CommandContext = {
       cwd: invocation.cwd,
@@ -42,14 +44,14 @@ export class CommandRun {
       },
       tenantId,
       sessionId,
-      fs: fileMethods((id, method, path, second) => engine.commandFiles(id, number, method, path, second)),
-      exec: (script, options) => request((id) => engine.commandExec(id, number, script, options)),
-      stdin: new Input(number),
+      fs: fileMethods((id, method, path, second) => control.commandFiles(id, number, method, path, second)),
+      exec: (script, options) => request((id) => control.commandExec(id, number, script, options)),
+      stdin: new Input(number, control),
     };
     try {
-      engine.commandReturned(number, await command.execute(invocation.args, context));
+      control.commandReturned(number, await command.execute(invocation.args, context));
     } catch (thrown) {
-      engine.commandThrew(number, messageOf(thrown));
+      control.commandThrew(number, messageOf(thrown));
     }
   }
 
@@ -65,10 +67,12 @@ export class CommandRun {
 
 class Input implements CommandInput {
   readonly #command: number;
+  readonly #control: Control;
   #lastRead: Promise<unknown> | undefined;
 
-  constructor(command: number) {
+  constructor(command: number, control: Control) {
     this.#command = command;
+    this.#control = control;
   }
 
   bytes(): Promise<Buffer> {
@@ -85,7 +89,7 @@ class Input implements CommandInput {
 
   /** One at a time, so that two reads never share out the input between them. */
   #read(toEnd: boolean): Promise<Buffer> {
-    const start = () => request<Buffer>((id) => engine.commandStdin(id, this.#command, toEnd));
+    const start = () => request<Buffer>((id) => this.#control.commandStdin(id, this.#command, toEnd));
     const read = this.#lastRead?.then(start, start) ?? start();
     this.#lastRead = read;
     return read;

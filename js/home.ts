@@ -5,16 +5,21 @@ import { auditListener, createAudit } from "./audit.js";
 import { invalid, SandboxError } from "./error.js";
 import { createHistory, type Opener } from "./history.js";
 import type { HomeHandle, SessionHandle } from "./native.js";
-import { auditListeners, engine, fileMethods, request } from "./requests.js";
+import { Client } from "./remote/client.js";
+import { remoteOpener } from "./remote/home.js";
+import { readAccess } from "./remote/options.js";
+import { auditListeners, controlOf, engine, fileMethods, request } from "./requests.js";
 import { createSession, type Setting } from "./session.js";
 import { createTransfer } from "./transfer.js";
 import { createAttachments, readAttachmentOptions } from "./workspace/attachments.js";
 
-export function createTenantHome(options: TenantHomeOptions): Promise<TenantHome> {
-  return openHome(options, (id, given) => engine.openHome(id, given));
+export async function createTenantHome(options: TenantHomeOptions): Promise<TenantHome> {
+  if (options?.remote == null) return openHome(options, (id, given) => engine.openHome(id, given));
+  const access = readAccess(options.remote);
+  return openHome(options, remoteOpener({ client: new Client(access), profile: access.profile, keepsSessions: false }));
 }
 
-async function openHome(options: TenantHomeOptions, start: Opener): Promise<TenantHome> {
+export async function openHome(options: TenantHomeOptions, start: Opener): Promise<TenantHome> {
   checkId("tenantId", options?.tenantId);
   checkModel(options?.model);
   const attachmentOptions = readAttachmentOptions(options?.attachments);
@@ -45,6 +50,7 @@ async function openHome(options: TenantHomeOptions, start: Opener): Promise<Tena
     agentOptions,
     closing: closing.signal,
     redact: (text) => handle.redact(text),
+    control: controlOf(handle),
     commands: new Map(commands.map((one) => [one.name, one])),
     approval: approve && approvalCommand(approve),
   };
@@ -69,7 +75,7 @@ async function openHome(options: TenantHomeOptions, start: Opener): Promise<Tena
       usage: () => request((id) => handle.usage(id)),
     },
     ...createHistory(handle, agentOptions, openHome),
-    ...createTransfer(handle),
+    ...createTransfer(handle, setting.control),
     close,
     [Symbol.asyncDispose]: close,
   };
@@ -83,7 +89,7 @@ export async function openSession(home: TenantHome, ...args: Parameters<TenantHo
 /** Leaves out the objects that only JavaScript uses, which the addon would copy whole. */
 function forAddon(options: unknown): unknown {
   const isRecord = typeof options === "object" && options !== null && !Array.isArray(options);
-  return isRecord ? { ...options, model: undefined, attachments: undefined } : options;
+  return isRecord ? { ...options, model: undefined, attachments: undefined, remote: undefined } : options;
 }
 
 /** On the way to UTF-8 all lone surrogates become one character, which would make distinct ids the same. */

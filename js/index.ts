@@ -4,6 +4,7 @@ export { defineCommand } from "./commands.js";
 export { SandboxError } from "./error.js";
 export { createTenantHome, openSession } from "./home.js";
 export { processUsage, setProcessMemoryLimit } from "./process.js";
+export { createTenantToken } from "./remote/tenants.js";
 export { SandboxService } from "./service/index.js";
 export { bash, readFile, writeFile } from "./tools.js";
 export { backupTenant, deleteTenant } from "./transfer.js";

@@ -6,6 +6,7 @@ import type { Attachment, FileMethods, Limits, ProcessUsage } from "../index.js"
 import type { AuditEngine } from "./audit.js";
 import { messageOf, SandboxError } from "./error.js";
 import type { HistoryHandle } from "./history.js";
+import type { RemoteEngine } from "./remote/home.js";
 import type { TransferEngine, TransferHandle } from "./transfer.js";
 
 export type EventKind =
@@ -13,7 +14,7 @@ export type EventKind =
 export type Dispatch = (request: number, kind: EventKind, payload: never) => void;
 export type FileMethod = keyof FileMethods | "editFile" | "upload" | "download";
 
-export interface Engine extends AuditEngine, TransferEngine {
+export interface Engine extends AuditEngine, RemoteEngine, TransferEngine {
   commandNames(): string[];
   openHome(request: number, options: unknown): void;
   setMemoryLimit(bytes: number): void;

@@ -2,7 +2,7 @@
 import { setInterval } from "node:timers";
 import type { AuditRecord, FileMethods, SandboxErrorCode } from "../index.js";
 import { SandboxError } from "./error.js";
-import { type Chunk, type EventKind, type FileMethod, type Invocation, loadEngine } from "./native.js";
+import { type Chunk, type Engine, type EventKind, type FileMethod, type Invocation, loadEngine } from "./native.js";
 
 /** Hears from running work. Its methods must not throw. */
 export interface Listener {
@@ -12,6 +12,12 @@ export interface Listener {
   stopCommand?(command: number): void;
   progress?(progress: never): void;
 }
+
+/** Talks back to a request that is running: the addon does, or a service's client. */
+export type Control = Pick<
+  Engine,
+  "abort" | "feedStdin" | "commandStdin" | "commandFiles" | "commandExec" | "commandReturned" | "commandThrew"
+>;
 
 interface Pending {
   resolve(value: never): void;
@@ -40,24 +46,36 @@ export function request<T>(start: (request: number) => void, listener?: Listener
   });
 }
 
-function dispatch(number: number, kind: EventKind, payload: never): void {
-  if (kind === "audit") {
-    auditListeners.get(number)?.(payload);
-    return;
-  }
+/** A home on a service brings its own. */
+export function controlOf(home: object): Control {
+  return (home as { control?: Control }).control ?? engine;
+}
+
+/** For a request that JavaScript answers, and not the addon. */
+export function settle(number: number, outcome: Promise<unknown>): void {
+  outcome.then(
+    (value) => dispatch(number, "resolve", value as never),
+    (thrown) => take(number)?.reject(thrown),
+  );
+}
+
+function take(number: number): Pending | undefined {
   const target = pending.get(number);
-  if (!target) return;
-  if (kind !== "resolve" && kind !== "reject") {
-    target.listener?.[kind]?.(payload);
-    return;
-  }
   pending.delete(number);
   if (pending.size === 0) keepAlive.unref();
-  if (kind === "resolve") {
-    target.resolve((payload ?? undefined) as never);
+  return target;
+}
+
+export function dispatch(number: number, kind: EventKind, payload: never): void {
+  if (kind === "audit") {
+    auditListeners.get(number)?.(payload);
+  } else if (kind !== "resolve" && kind !== "reject") {
+    pending.get(number)?.listener?.[kind]?.(payload);
+  } else if (kind === "resolve") {
+    take(number)?.resolve((payload ?? undefined) as never);
   } else {
     const { code, message } = payload as { code: SandboxErrorCode; message: string };
-    target.reject(new SandboxError(code, message));
+    take(number)?.reject(new SandboxError(code, message));
   }
 }
 

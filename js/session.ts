@@ -13,7 +13,7 @@ import { SessionAgent } from "./agent/session-agent.js";
 import { CommandRun } from "./commands.js";
 import { invalid } from "./error.js";
 import type { Chunk, Description, Invocation, SessionHandle } from "./native.js";
-import { engine, fileMethods, type Listener, request } from "./requests.js";
+import { type Control, fileMethods, type Listener, request } from "./requests.js";
 import { isStream, StreamedInput } from "./stdin.js";
 import { settings } from "./tools.js";
 import { workspaceMethods } from "./workspace/methods.js";
@@ -23,6 +23,7 @@ export interface Setting extends Description {
   tenantId: string;
   agentOptions: AgentOptions;
   redact(text: string): string;
+  control: Control;
   /** Aborted when the home closes. */
   closing: AbortSignal;
   attachments: Attachments;
@@ -51,10 +52,11 @@ export function createSession(handle: SessionHandle, id: string, setting: Settin
       setting.commands.size > 0 || setting.approval || input || options?.onOutput || options?.onOutputBytes;
     const listener = isHeard ? new ScriptListener(setting, id, outputListener(options), input) : undefined;
     const start = (number: number, isAborted = false) => handle.bash(number, command, options, isAborted, !!input);
-    return options?.signal ? runAbortable(start, options.signal, listener) : request<BashResult>(start, listener);
+    if (!options?.signal) return request<BashResult>(start, listener);
+    return runAbortable(start, options.signal, listener, setting.control);
   };
   const runWithStream = async (stream: AsyncIterable<unknown>, command: string, options: BashOptions) => {
-    const input = new StreamedInput(stream);
+    const input = new StreamedInput(stream, setting.control);
     return input.during(runScript(command, { ...options, stdin: undefined }, input));
   };
   const session: Session = {
@@ -93,13 +95,14 @@ async function runAbortable(
   start: (request: number, isAborted: boolean) => void,
   signal: AbortSignal,
   listener: Listener | undefined,
+  control: Control,
 ): Promise<BashResult> {
   if (typeof signal.addEventListener !== "function") throw invalid("signal must be an AbortSignal.");
   let abort = () => {};
   try {
     return await request((number) => {
       start(number, signal.aborted);
-      abort = () => engine.abort(number);
+      abort = () => control.abort(number);
       signal.addEventListener("abort", abort);
     }, listener);
   } finally {
@@ -141,7 +144,7 @@ class ScriptListener implements Listener {
 
   startCommand([number, invocation]: [number, Invocation]): void {
     const command = (this.setting.commands.get(invocation.name) ?? this.setting.approval) as CustomCommand;
-    const run = new CommandRun(number);
+    const run = new CommandRun(number, this.setting.control);
     this.#running.set(number, run);
     this.#context
       .runInAsyncScope(run.run, run, command, invocation, this.setting.tenantId, this.sessionId)

@@ -1,6 +1,6 @@
 // A script's input, where it comes from a stream.
 import { invalid } from "./error.js";
-import { engine } from "./requests.js";
+import type { Control } from "./requests.js";
 
 export function isStream(stdin: unknown): stdin is AsyncIterable<unknown> {
   return typeof (stdin as AsyncIterable<unknown> | undefined)?.[Symbol.asyncIterator] === "function";
@@ -8,19 +8,21 @@ export function isStream(stdin: unknown): stdin is AsyncIterable<unknown> {
 
 export class StreamedInput {
   readonly #pieces: AsyncIterator<unknown>;
+  readonly #control: Control;
   #failure: { thrown: unknown } | undefined;
 
-  constructor(stream: AsyncIterable<unknown>) {
+  constructor(stream: AsyncIterable<unknown>, control: Control) {
     this.#pieces = stream[Symbol.asyncIterator]();
+    this.#control = control;
   }
 
   /** Hands the script its next piece. If the stream fails, the script is aborted: it must not take a part for all. */
   feed(request: number): void {
     this.#next().then(
-      (piece) => engine.feedStdin(request, piece),
+      (piece) => this.#control.feedStdin(request, piece),
       (thrown) => {
         this.#failure = { thrown };
-        engine.abort(request);
+        this.#control.abort(request);
       },
     );
   }

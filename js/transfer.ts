@@ -1,7 +1,8 @@
 // A home's backup, export and import, and the backup and deletion of a tenant that has no home.
 import type { TenantLocation, Transfer, TransferOptions, TransferProgress, TransferSummary } from "../index.js";
 import { invalid } from "./error.js";
-import { engine, type Listener, request } from "./requests.js";
+import { engineFor } from "./remote/tenants.js";
+import { type Control, type Listener, request } from "./requests.js";
 
 export interface TransferEngine {
   backupTenant(request: number, tenant: unknown, hostPath: unknown, options: unknown): void;
@@ -18,12 +19,13 @@ export async function backupTenant(
   options?: TransferOptions,
 ): Promise<TransferSummary> {
   checkTenant(tenant);
-  return run((number) => engine.backupTenant(number, tenant, hostPath, options), options);
+  const engine = engineFor(tenant);
+  return run((number) => engine.backupTenant(number, tenant, hostPath, options), options, engine);
 }
 
 export async function deleteTenant(tenant: TenantLocation): Promise<boolean> {
   checkTenant(tenant);
-  return request((number) => engine.deleteTenant(number, tenant));
+  return request((number) => engineFor(tenant).deleteTenant(number, tenant));
 }
 
 /** On the way to UTF-8, such an id would become another tenant's. */
@@ -31,9 +33,9 @@ function checkTenant(tenant: TenantLocation): void {
   if (tenant?.tenantId?.isWellFormed?.() === false) throw invalid("tenantId must not have a lone surrogate.");
 }
 
-export function createTransfer(handle: TransferHandle): Transfer {
+export function createTransfer(handle: TransferHandle, control: Control): Transfer {
   const method = (name: keyof Transfer) => (hostPath: string, options?: TransferOptions) =>
-    run((number) => handle.transfer(number, name, hostPath, options), options);
+    run((number) => handle.transfer(number, name, hostPath, options), options, control);
   return {
     backup: method("backup"),
     exportTar: method("exportTar"),
@@ -43,7 +45,11 @@ export function createTransfer(handle: TransferHandle): Transfer {
   };
 }
 
-async function run(start: (request: number) => void, options: TransferOptions | undefined): Promise<TransferSummary> {
+async function run(
+  start: (request: number) => void,
+  options: TransferOptions | undefined,
+  control: Pick<Control, "abort">,
+): Promise<TransferSummary> {
   const { signal, onProgress } = options ?? {};
   if (signal && typeof signal.throwIfAborted !== "function") throw invalid("signal must be an AbortSignal.");
   signal?.throwIfAborted();
@@ -51,7 +57,7 @@ async function run(start: (request: number) => void, options: TransferOptions | 
   try {
     return await request<TransferSummary>((number) => {
       start(number);
-      abort = () => engine.abort(number);
+      abort = () => control.abort(number);
       signal?.addEventListener("abort", abort);
     }, progressListener(onProgress));
   } catch (error) {

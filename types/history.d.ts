@@ -1,4 +1,4 @@
-import type { Audit, FileChange, TenantHome, TenantHomeOptions } from "../index.js";
+import type { Audit, FileChange, TenantHome, TenantHomeOptions, TenantLocation } from "../index.js";
 
 export interface StorageOptions {
   /**
@@ -41,6 +41,4 @@ export interface AuditReader extends Audit, AsyncDisposable {
 }
 
 /** Reads a tenant's audit without opening its home, so it works while another process has the volume. */
-export function openAudit(
-  options: Pick<TenantHomeOptions, "tenantId" | "dataDir" | "volumePath">,
-): Promise<AuditReader>;
+export function openAudit(options: TenantLocation): Promise<AuditReader>;

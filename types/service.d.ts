@@ -25,6 +25,7 @@ export interface SandboxServiceOptions {
   baseUrl?: RemoteOptions["url"] | undefined;
   bearerToken?: RemoteOptions["token"] | undefined;
   ca?: RemoteOptions["ca"];
+  retryMs?: RemoteOptions["retryMs"];
   /** For every type. */
   sandbox?: SandboxOptions | undefined;
   /** For one type. Its `sandbox` is laid over the service's: `limits`, `env` and `secrets` add, and the rest replace. */
@@ -42,6 +43,27 @@ export interface RemoteOptions {
   token: string | (() => string | Promise<string>);
   /** Certificate authorities in PEM format, to trust in place of Node.js's. */
   ca?: string | Uint8Array | readonly (string | Uint8Array)[] | undefined;
+  /** How long a call waits for a service that is restarting or busy. Default 15,000. */
+  retryMs?: number | undefined;
+  /** One of the `profiles` in the service's config file. Default: its `sandbox`. */
+  profile?: string | undefined;
+}
+
+/** Mints a token that reaches one tenant and no other, and that expires. It takes the service's own token. */
+export function createTenantToken(options: TenantTokenOptions): Promise<TenantToken>;
+
+export interface TenantTokenOptions {
+  tenantId: string;
+  /** Default 3,600. */
+  ttlSeconds?: number | undefined;
+  remote: RemoteOptions;
+}
+
+export interface TenantToken {
+  token: string;
+  tenantId: string;
+  /** Milliseconds since the Unix epoch. */
+  expiresAt: number;
 }
 
 export interface SandboxAddress {

@@ -1,6 +1,6 @@
 import type { TenantHomeOptions } from "../index.js";
 
-export type TenantLocation = Pick<TenantHomeOptions, "tenantId" | "dataDir" | "volumePath">;
+export type TenantLocation = Pick<TenantHomeOptions, "tenantId" | "dataDir" | "volumePath" | "remote">;
 
 /** As `home.backup`, but it takes no lock and leaves no audit record, so another process may have the tenant open. */
 export function backupTenant(
