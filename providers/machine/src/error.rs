@@ -32,4 +32,11 @@ impl Error {
     pub fn new(fault: Fault, message: impl Display) -> Self {
         Self { fault, message: message.to_string() }
     }
+
+    pub fn no_tool(name: &str) -> Self {
+        Self::new(
+            Fault::Unsupported,
+            format_args!("This provider has no tool named {name}. Use the agentbay provider."),
+        )
+    }
 }

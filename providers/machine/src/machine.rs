@@ -40,6 +40,11 @@ pub trait Machine: Send + Sync {
 
     /// Ends it and removes all that it has. One that is already gone is no error.
     async fn destroy(&self) -> Result<()>;
+
+    /// Calls one of the provider's own MCP tools, at most once, and gives its result: `content` and `isError`.
+    async fn call_tool(&self, name: &str, _arguments: serde_json::Value) -> Result<serde_json::Value> {
+        Err(Error::no_tool(name))
+    }
 }
 
 /// Where things are, as scripts see them. Each exists, and their user can write to it.
