@@ -3,12 +3,14 @@
 
 import type { AgentOptions, AgentTurn, SessionOptions } from "./types/agent.js";
 import type { History, StorageOptions } from "./types/history.js";
+import type { ProviderName, ProviderOptions } from "./types/providers.js";
 import type { RemoteOptions } from "./types/service.js";
 import type { Transfer } from "./types/transfer.js";
 import type { AttachmentOptions, Attachments, WorkspaceMethods } from "./types/workspace.js";
 
 export * from "./types/agent.js";
 export * from "./types/history.js";
+export * from "./types/providers.js";
 export * from "./types/service.js";
 export * from "./types/transfer.js";
 export * from "./types/workspace.js";
@@ -67,7 +69,12 @@ export interface TenantHomeOptions extends AgentOptions, StorageOptions {
 }
 
 export interface SandboxOptions {
-  provider?: "virtual" | undefined;
+  /** Where scripts run. Default "virtual": in this process. */
+  provider?: ProviderName | ProviderOptions | undefined;
+  /** For a provider with a real OS. Default "none", apart from `allowedHosts`. */
+  network?: "none" | "open" | undefined;
+  /** For a provider with a real OS: what stays in the machine, as globs. It replaces `node_modules` and its like. */
+  syncExclude?: readonly string[] | undefined;
   /** Variables for every session. The host's environment is never visible. */
   env?: Variables | undefined;
   /** Shown as `***REDACTED***` wherever text leaves the sandbox. Empty and undefined entries are ignored. */
@@ -147,6 +154,8 @@ export interface Limits {
   idleMs?: number | undefined;
   /** For one attachment. Default 100 MiB. */
   attachmentBytes?: number | undefined;
+  /** For one run of the sub-agent. Default 30 minutes. */
+  subAgentTimeoutMs?: number | undefined;
 }
 
 export interface TenantHome extends History, Transfer, AsyncDisposable {
@@ -241,6 +250,8 @@ export interface BashResult extends ExecResult {
   changes: FileChange[];
   /** Set if the call changed more paths than `changes` lists. */
   changesTruncated?: true;
+  /** On a real machine: files that this call overwrote after another had changed them. History has the other version. */
+  conflicts?: string[];
 }
 
 export interface FileChange {

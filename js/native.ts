@@ -57,9 +57,19 @@ export interface Description {
   hasShell: boolean;
   hasSecrets: boolean;
   network?: { commands: string[]; hosts: string[]; methods: string[]; hasCredentials: boolean };
+  /** Absent on the virtual provider. */
+  machine?: Machine;
   guestCommands: string[];
   guestNotes: string[];
   limits: Record<keyof Limits, number>;
+}
+
+export interface Machine {
+  provider: string;
+  isRoot: boolean;
+  isNetworkOpen: boolean;
+  hasProxy: boolean;
+  excludes: string[];
 }
 
 /** Text for `onOutput`, and bytes for `onOutputBytes`. */

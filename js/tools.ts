@@ -1,11 +1,9 @@
 // The three tools that a model gets.
 import type { BashResult, InputSchema, Session, Tool, Tools } from "../index.js";
+import { describeBash, MOST_CHARACTERS } from "./description.js";
 import { invalid, messageOf, SandboxError } from "./error.js";
-import { engine } from "./requests.js";
 import { objectSchema } from "./schema.js";
 import type { Setting } from "./session.js";
-
-const MOST_CHARACTERS = 30_000;
 
 export const TOOL_NAMES = ["bash", "readFile", "writeFile"] as const;
 export const PATH = { type: "string", description: "Absolute, or relative to /workspace." } as const;
@@ -132,38 +130,4 @@ export function shorten(text: string): string {
   const kept = MOST_CHARACTERS / 2 - 50;
   const [start, end] = [text.slice(0, kept).toWellFormed(), text.slice(-kept).toWellFormed()];
   return `${start}\n[... ${text.length - 2 * kept} characters cut ...]\n${end}`;
-}
-
-/** `betweenCalls` says what a call inherits from the one before. */
-export function describeBash(
-  { commands, hasSecrets, network, guestCommands, guestNotes }: Setting,
-  betweenCalls = "The working directory, variables and functions carry over to the next call.",
-): string {
-  const standard = [...engine.commandNames(), ...(network?.commands ?? []), ...guestCommands].filter(
-    (name) => !commands.has(name),
-  );
-  const custom = [...commands.values()].map(
-    ({ name, description }) => `- ${name}${description ? `: ${description}` : ""}`,
-  );
-  return [
-    "Run a bash script in a Linux-like sandbox with GNU-style commands, and get its stdout, stderr and exit code.",
-    "It starts in /workspace, whose files are kept. /tmp is for scratch files.",
-    `${betweenCalls} A call waits for its background jobs.`,
-    `Besides bash's builtins, these are all the programs there are: ${standard.join(" ")}.`,
-    ...(custom.length > 0 ? ["And these, from the application:", ...custom] : []),
-    ...guestNotes,
-    describeNetwork(network),
-    "Reading credential files such as .env, and destructive commands, are blocked with exit code 126.",
-    ...(hasSecrets
-      ? ["Secrets are shown as ***REDACTED***. The files hold the real values: never write that marker back."]
-      : []),
-    `Output over ${MOST_CHARACTERS} characters is cut in the middle, so narrow it with grep, head or tail.`,
-  ].join("\n");
-}
-
-function describeNetwork(network: Setting["network"]): string {
-  if (!network) return "There is no network, and nothing can be installed.";
-  const { hosts, methods, hasCredentials } = network;
-  const keys = hasCredentials ? " The application adds its own keys to requests, so send none." : "";
-  return `HTTP requests may go only to ${hosts.join(", ")}, with ${methods.join(", ")}.${keys} Nothing can be installed.`;
 }

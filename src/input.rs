@@ -33,6 +33,8 @@ pub struct Input {
     pub value: Value,
 }
 
+pub type Entries = Vec<(String, Input)>;
+
 impl Input {
     pub fn new(name: impl Into<Cow<'static, str>>, value: Value) -> Self {
         Self { name: name.into(), value }
@@ -62,8 +64,17 @@ impl Input {
         Error::invalid(format_args!("{} must be {expected}, but it is {found}.", self.name))
     }
 
+    pub fn is_given(&self) -> bool {
+        !matches!(self.value, Value::Missing)
+    }
+
+    /// Leaves it missing.
+    pub fn take(&mut self) -> Self {
+        Self::new(self.name.clone(), std::mem::replace(&mut self.value, Value::Missing))
+    }
+
     pub fn optional<T>(self, read: impl FnOnce(Self) -> Result<T>) -> Result<Option<T>> {
-        if matches!(self.value, Value::Missing) { Ok(None) } else { read(self).map(Some) }
+        if self.is_given() { read(self).map(Some) } else { Ok(None) }
     }
 
     /// Whether an optional function was given. JavaScript keeps the function itself.
@@ -133,7 +144,7 @@ impl Input {
     }
 
     /// An object with any keys. Empty if it is missing.
-    pub fn entries(self) -> Result<Vec<(String, Self)>> {
+    pub fn entries(self) -> Result<Entries> {
         let entry = |(key, value): (String, Value)| {
             let name = if self.name == "options" { key.clone() } else { format!("{}.{key}", self.name) };
             (key, Self::new(name, value))
@@ -147,21 +158,38 @@ impl Input {
 
     /// An object with no keys but the `known` ones, whose values come back in that order.
     pub fn fields<const N: usize>(self, known: [&'static str; N]) -> Result<[Self; N]> {
-        let mut fields = known.map(|name| Self::new(name, Value::Missing));
+        let (fields, others) = self.split(known)?;
+        let Some((_, unknown)) = others.first() else { return Ok(fields) };
+        let cure = if N == 0 { "Remove it".into() } else { format!("Use one of: {}", known.join(", ")) };
+        Err(Error::invalid(format_args!("Unknown option {}. {cure}.", unknown.name)))
+    }
+
+    /// An object's `known` fields in that order, and the others that have a value.
+    pub fn split<const N: usize>(self, known: [&'static str; N]) -> Result<([Self; N], Entries)> {
+        let (mut fields, mut others) = (known.map(|name| Self::new(name, Value::Missing)), Vec::new());
         for (key, input) in self.entries()? {
             match known.iter().position(|name| *name == key) {
                 Some(index) => fields[index] = input,
-                None if matches!(input.value, Value::Missing) => {}
-                None if N == 0 => {
-                    return Err(Error::invalid(format_args!("Unknown option {}. Remove it.", input.name)));
-                }
-                None => {
-                    let known = known.join(", ");
-                    return Err(Error::invalid(format_args!("Unknown option {}. Use one of: {known}.", input.name)));
-                }
+                None => others.extend(input.is_given().then_some((key, input))),
             }
         }
-        Ok(fields)
+        Ok((fields, others))
+    }
+
+    pub fn json(self) -> Result<serde_json::Value> {
+        Ok(match self.value {
+            Value::Missing => serde_json::Value::Null,
+            Value::Boolean(boolean) => boolean.into(),
+            Value::Number(number) if number == (number as i64) as f64 => (number as i64).into(),
+            Value::Number(number) if number.is_finite() => number.into(),
+            Value::Text(text) => text.into(),
+            Value::List(_) => self.list()?.into_iter().map(Self::json).collect::<Result<_>>()?,
+            Value::Record(_) => {
+                let given = self.entries()?.into_iter().filter(|(_, value)| value.is_given());
+                given.map(|(key, value)| Ok((key, value.json()?))).collect::<Result<_>>()?
+            }
+            _ => return Err(self.must_be("something that JSON can hold")),
+        })
     }
 
     /// Adds an object's variables to `env`. One that is undefined is left out, as is usual for `process.env`.

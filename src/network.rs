@@ -73,10 +73,14 @@ impl Network {
         Ok((!policy.hosts.is_empty()).then(|| Arc::new(Self { policy: Arc::new(policy), scrubber })))
     }
 
+    pub fn hosts(&self) -> Vec<String> {
+        self.policy.hosts.iter().map(HostPattern::to_string).collect()
+    }
+
     pub fn describe(&self) -> Description {
         Description {
             commands: command_names().collect(),
-            hosts: self.policy.hosts.iter().map(HostPattern::to_string).collect(),
+            hosts: self.hosts(),
             methods: self.policy.methods.clone(),
             has_credentials: !self.policy.credentials.is_empty(),
         }

@@ -2,8 +2,9 @@
 import { buffer } from "node:stream/consumers";
 import type { Session } from "../../index.js";
 import type { AiSdkSandbox, BashToolSandbox, PathOptions } from "../../types/adapters/ai-sdk.js";
+import { describeBash } from "../description.js";
 import { invalid, SandboxError } from "../error.js";
-import { describeBash, shellSettingOf, stderrWithNotice } from "../tools.js";
+import { shellSettingOf, stderrWithNotice } from "../tools.js";
 import { run, type SpawnOptions, spawn } from "./ai-sdk-process.js";
 import { quote, WORKSPACE } from "./shell.js";
 

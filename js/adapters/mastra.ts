@@ -1,8 +1,9 @@
 // For Mastra. Its tools and sandboxes are plain objects, so nothing of it is loaded.
 import type { Session, ToolSource } from "../../index.js";
 import type { MastraSandbox, MastraTool } from "../../types/adapters/mastra.js";
+import { describeBash } from "../description.js";
 import { SandboxError } from "../error.js";
-import { describeBash, shellSettingOf, stderrWithNotice } from "../tools.js";
+import { shellSettingOf, stderrWithNotice } from "../tools.js";
 import { allowedTimeout, quote } from "./shell.js";
 import { entriesOf } from "./toolset.js";
 

@@ -10,11 +10,12 @@ import type {
   WorkspaceTool,
   WorkspaceTools,
 } from "../../index.js";
+import { describeBash } from "../description.js";
 import { invalid, messageOf, SandboxError } from "../error.js";
 import { objectSchema } from "../schema.js";
 import type { Setting } from "../session.js";
 import { anySignal } from "../signal.js";
-import { describeBash, PATH, shellSettingOf, shownOutput, tool, toolOwners } from "../tools.js";
+import { PATH, shellSettingOf, shownOutput, tool, toolOwners } from "../tools.js";
 
 const DEFAULT_SECONDS = 300;
 const MOST_LISTED = 1000;

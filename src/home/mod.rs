@@ -25,6 +25,7 @@ use crate::diagnostics::contain;
 use crate::error::{Code, Error, Reply, Result};
 use crate::gate::{Gate, Pass};
 use crate::idle::{Busy, Idle};
+use crate::machines::{self, Fleet};
 use crate::network::{self, Network};
 use crate::programs;
 use crate::sandbox::{Limits, Sandbox};
@@ -35,6 +36,8 @@ use crate::workers::{self, Lane};
 pub struct Home {
     pub sandbox: Arc<Sandbox>,
     pub audit: audit::Writer,
+    /// `None` on the virtual provider.
+    pub fleet: Option<Fleet>,
     location: Location,
     lease: Lease,
     programs: Programs,
@@ -54,6 +57,8 @@ pub struct Description {
     has_secrets: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     network: Option<network::Description>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    machine: Option<machines::Description>,
     guest_commands: Vec<&'static str>,
     guest_notes: Vec<String>,
     limits: Limits,
@@ -78,7 +83,9 @@ impl Home {
             lease.tenant.volume.sync_commits().map_err(|error| lease.tenant.failed(error))?;
         }
         let volume = lease.tenant.volume.clone();
+        let choice = options.sandbox.machines.as_ref();
         let home = Self {
+            fleet: choice.map(|choice| Fleet::new(&lease.tenant, choice, options.progress)).transpose()?,
             idle: Idle::new(Duration::from_millis(options.sandbox.limits.idle_ms), move || {
                 put_to_sleep(volume.clone())
             }),
@@ -107,7 +114,16 @@ impl Home {
         let Sandbox { has_shell, limits, ref redactor, .. } = *self.sandbox;
         let network = self.sandbox.network.as_deref().map(Network::describe);
         let (guest_commands, guest_notes) = (self.sandbox.guests.command_names(), self.sandbox.guests.describe());
-        Description { has_shell, has_secrets: redactor.has_secrets(), network, guest_commands, guest_notes, limits }
+        let machine = self.sandbox.machines.as_deref().map(machines::Choice::describe);
+        Description {
+            has_shell,
+            has_secrets: redactor.has_secrets(),
+            network,
+            machine,
+            guest_commands,
+            guest_notes,
+            limits,
+        }
     }
 
     /// A fresh tree around the tenant's `/workspace`.
@@ -124,6 +140,7 @@ impl Home {
         let _pass = self.admit(&Interrupt::default())?;
         let mut sessions = lock(&self.sessions);
         sessions.entry(id.into()).or_insert_with(|| (self.tenant().sessions.get(id.into()), 0)).1 += 1;
+        self.fleet.iter().for_each(|fleet| fleet.hold(id));
         Ok(())
     }
 
@@ -131,12 +148,19 @@ impl Home {
         lock(&self.sessions).get(id).map(|(session, _)| session.clone()).ok_or_else(closed)
     }
 
+    /// With its last handle, a session's machine ends, which this waits for.
     pub fn release_session(&self, id: &str) {
         let mut sessions = lock(&self.sessions);
         let Some((_, handles)) = sessions.get_mut(id) else { return };
         *handles -= 1;
         if *handles == 0 {
             sessions.remove(id);
+            if let Some(fleet) = &self.fleet {
+                // Under the lock, so that a session that is opened again meanwhile keeps its berth.
+                let berth = fleet.let_go(id);
+                drop(sessions);
+                fleet.vacate(berth);
+            }
         }
     }
 
@@ -159,6 +183,7 @@ impl Home {
             reply(contain(|| {
                 home.gate.drain();
                 lock(&home.sessions).clear();
+                home.fleet.iter().for_each(Fleet::close);
                 home.lease.release()
             }));
         });

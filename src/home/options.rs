@@ -5,6 +5,7 @@ use crate::audit::Retention;
 use crate::error::Result;
 use crate::file_methods::WORKSPACE;
 use crate::input::{Input, Value};
+use crate::machines::Progress;
 use crate::sandbox::Sandbox;
 use crate::seed::{self, Seed};
 
@@ -16,6 +17,8 @@ pub struct HomeOptions {
     pub sandbox: Sandbox,
     pub retention: Retention,
     pub has_audit_hook: bool,
+    /// For whoever opens the home to set.
+    pub progress: Option<Progress>,
 }
 
 impl HomeOptions {
@@ -56,6 +59,7 @@ impl HomeOptions {
             sandbox: Sandbox::read(sandbox, agent)?,
             retention: Retention::read(audit)?,
             has_audit_hook: on_audit.is_callback()?,
+            progress: None,
         })
     }
 }

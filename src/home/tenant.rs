@@ -8,10 +8,10 @@ use rusqlite::Connection;
 use tenantbox_fs::{Volume, VolumeError};
 
 use super::Location;
-use crate::audit;
 use crate::error::{Error, Result};
 use crate::session::{self, SharedSession};
 use crate::sync::{SharedByKey, lock};
+use crate::{audit, machines};
 
 static SLOTS: LazyLock<SharedByKey<PathBuf, Slot>> = LazyLock::new(SharedByKey::default);
 
@@ -46,7 +46,7 @@ impl Tenant {
 
 /// Creates the host's tables, and reads from them, so that damage there shows now and not at the first call.
 fn prepare_tables(database: &Connection) -> rusqlite::Result<()> {
-    database.execute_batch(&format!("BEGIN; {}; {}; COMMIT", audit::SCHEMA, session::SCHEMA))?;
+    database.execute_batch(&format!("BEGIN; {}; {}; {}; COMMIT", audit::SCHEMA, session::SCHEMA, machines::SCHEMA))?;
     database.query_row("SELECT max(seq), (SELECT 1 FROM session) FROM audit", [], |_| Ok(()))
 }
 

@@ -55,7 +55,10 @@ test("a bad option is an error that names it", async () => {
     await assert.rejects(opening, sandboxError("INVALID_ARGUMENT", message));
   }
   await assert.rejects(createTenantHome(), (error) => error instanceof SandboxError && /tenantId/.test(error.message));
-  await assert.rejects(createTenantHome({ tenantId: "t", sandbox: { provider: "x" } }), sandboxError("UNSUPPORTED"));
+  await assert.rejects(
+    createTenantHome({ tenantId: "t", sandbox: { provider: "x" } }),
+    sandboxError("INVALID_ARGUMENT", /"x"/),
+  );
 });
 
 test("an error never quotes a misplaced secret", async () => {

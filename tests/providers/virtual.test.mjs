@@ -1,0 +1,3 @@
+import { providerContract } from "./contract.mjs";
+
+providerContract({ provider: { name: "virtual" }, limitsMemory: true });
