@@ -1,0 +1,26 @@
+// The compiled files of ../inside, on their way into a sandbox.
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { DriverName } from "../inside/protocol.js";
+
+const INSIDE = join(__dirname, "../inside");
+
+/** Unpacks `sources` from stdin into `$folder`. */
+export const INSTALL = `while read -r name content; do
+  mkdir -p "$(dirname "$folder/$name")" && printf %s "$content" | base64 -d > "$folder/$name" || exit
+done
+: > "$folder/installed"`;
+
+const packed = new Map<DriverName, string>();
+
+/** A line for each file that the driver needs: its path, and its content in base64. */
+export function sources(driver: DriverName): string {
+  const scriptsIn = (folder: string) => readdirSync(join(INSIDE, folder)).filter((name) => name.endsWith(".js"));
+  const pack = () => {
+    const paths = [...scriptsIn("."), ...scriptsIn(driver).map((name) => `${driver}/${name}`)].sort();
+    return paths.map((path) => `${path} ${readFileSync(join(INSIDE, path), "base64")}\n`).join("");
+  };
+  const lines = packed.get(driver) ?? pack();
+  packed.set(driver, lines);
+  return lines;
+}
