@@ -1,0 +1,33 @@
+// Goes to an address, and tells a refusal by the sandbox from a server that is down.
+import { setTimeout as sleep } from "node:timers/promises";
+import { Failure } from "../protocol.js";
+import { tunnel } from "../sockets.js";
+import type { Scene } from "./methods.js";
+import type { Tab } from "./tab.js";
+
+/** Chromium reports a download, or shows its page for an error, just after the navigation has failed. */
+const AFTERMATH_MS = 300;
+
+export async function navigate(tab: Tab, url: string, { window, wait }: Scene): Promise<void> {
+  tab.navigation = undefined;
+  const error = await tab.page.goto(url, { ...wait, waitUntil: "domcontentloaded" }).then(
+    () => undefined,
+    (thrown: Error) => sleep(AFTERMATH_MS, thrown),
+  );
+  const last = tab.navigation as Tab["navigation"];
+  if (last?.blocked) {
+    const rule = "Only the application can allow it, in sandbox.allowedHosts and allowedMethods.";
+    throw new Failure("BLOCKED", `The sandbox may not request ${last.url}. ${rule}`);
+  }
+  if (!error || error.message.includes("Download is starting")) return;
+  if (error.message.includes("ERR_UNSAFE_REDIRECT")) {
+    throw new Failure("BLOCKED", `${url} redirects to an address that is not http or https.`);
+  }
+  const { proxy } = window.launched;
+  if (proxy && last && error.message.includes("ERR_TUNNEL_CONNECTION_FAILED")) {
+    // Chromium does not pass on what the proxy said, so ask it again.
+    const { hostname, port } = new URL(last.url);
+    (await tunnel(proxy, `${hostname}:${port || 443}`)).destroy();
+  }
+  throw error;
+}
