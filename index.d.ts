@@ -9,6 +9,8 @@ import type { Transfer } from "./types/transfer.js";
 import type { AttachmentOptions, Attachments, WorkspaceMethods } from "./types/workspace.js";
 
 export * from "./types/agent.js";
+export * from "./types/browser.js";
+export * from "./types/devices.js";
 export * from "./types/history.js";
 export * from "./types/providers.js";
 export * from "./types/service.js";

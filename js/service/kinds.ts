@@ -1,16 +1,22 @@
 // Every type of sandbox, by the name that `connect` takes.
 import { invalid } from "../error.js";
 import { base } from "../sandboxes/base.js";
+import { browser } from "../sandboxes/browser.js";
 import { code } from "../sandboxes/code.js";
 import { dummy } from "../sandboxes/dummy.js";
 import { filesystem } from "../sandboxes/filesystem.js";
+import { gui } from "../sandboxes/gui.js";
 import type { Kind } from "../sandboxes/kind.js";
+import { mobile } from "../sandboxes/mobile.js";
 
 const KINDS = {
   base,
   code,
   filesystem,
   dummy,
+  browser,
+  gui,
+  mobile,
 };
 
 export const TYPES = Object.keys(KINDS);

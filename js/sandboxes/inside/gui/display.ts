@@ -1,0 +1,63 @@
+// The session's own X server. The session's shell gets its DISPLAY, so what a script starts appears on it.
+import { spawn } from "node:child_process";
+import { randomBytes, randomInt } from "node:crypto";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { findProgram, requireProgram, startServer } from "../programs.js";
+import { type Call, EXPORTS_FILE } from "../protocol.js";
+import { isListening } from "../sockets.js";
+
+export interface Screen {
+  width: number;
+  height: number;
+}
+
+const SOCKETS = "/tmp/.X11-unix";
+const WINDOW_MANAGERS = ["openbox", "xfwm4", "fluxbox", "icewm", "jwm"];
+const LOST = "The desktop had ended and was started again. Its windows and their state were lost.";
+
+/** Starts it unless it runs, and points this process at it. Gives the notes for the caller. */
+export async function useDisplay({ folder, settings }: Call<Screen>): Promise<string[]> {
+  const [authority, numberFile] = [join(folder, "authority"), join(folder, "display")];
+  // The shell's variables outlast the machine, so they tell a replaced one from a first start.
+  const hadStarted = process.env.XAUTHORITY === authority || existsSync(numberFile);
+  // With an open network, the host's displays and other tenants' are in the same space of numbers.
+  const number = existsSync(numberFile) ? readFileSync(numberFile, "utf8") : `${randomInt(1000, 59_000)}`;
+  Object.assign(process.env, { DISPLAY: `:${number}`, XAUTHORITY: authority, LC_ALL: "C.UTF-8" });
+  const isReady = () => isListening(join(SOCKETS, `X${number}`));
+  if (await isReady()) return [];
+
+  writeFileSync(authority, newAuthority(), { mode: 0o600 });
+  // Xvfb makes this folder only when it is root.
+  mkdirSync(SOCKETS, { recursive: true, mode: 0o1777 });
+  const screen = ["-screen", "0", `${settings.width}x${settings.height}x24`, "-fbdir", folder, "-noreset"];
+  const access = ["-auth", authority, "-nolisten", "tcp", "-nolisten", "local"];
+  const options = { detached: true, cwd: folder };
+  await startServer({
+    name: "Xvfb",
+    command: [requireProgram("Xvfb", "xvfb"), `:${number}`, ...screen, ...access],
+    logFile: join(folder, "log"),
+    isReady,
+    options,
+  });
+  const windowManager = findWindowManager();
+  if (windowManager) spawn(windowManager, { ...options, stdio: "ignore" });
+  writeFileSync(numberFile, number);
+  writeFileSync(join(folder, EXPORTS_FILE), `export DISPLAY=:${number} XAUTHORITY="$folder/authority"\n`);
+  return hadStarted ? [LOST] : [];
+}
+
+export function findWindowManager(): string | undefined {
+  return findProgram(WINDOW_MANAGERS);
+}
+
+export function readFrameBuffer(folder: string): Buffer {
+  return readFileSync(join(folder, "Xvfb_screen0"));
+}
+
+/** An Xauthority file with one random cookie, for any address and any display. */
+function newAuthority(): Buffer {
+  const counted = (bytes: Buffer) => Buffer.concat([Buffer.of(0, bytes.length), bytes]);
+  const fields = [Buffer.of(), Buffer.of(), Buffer.from("MIT-MAGIC-COOKIE-1"), randomBytes(16)];
+  return Buffer.concat([Buffer.of(0xff, 0xff), ...fields.map(counted)]);
+}
