@@ -1,4 +1,11 @@
-import type { Session, SessionOptions, TenantHome, TenantHomeOptions } from "../index.js";
+import type {
+  ProviderProgress,
+  SandboxOptions,
+  Session,
+  SessionOptions,
+  TenantHome,
+  TenantHomeOptions,
+} from "../index.js";
 import { checkModel } from "./agent/model.js";
 import { approvalCommand } from "./approval.js";
 import { auditListener, createAudit } from "./audit.js";
@@ -8,7 +15,7 @@ import type { HomeHandle, SessionHandle } from "./native.js";
 import { Client } from "./remote/client.js";
 import { remoteOpener } from "./remote/home.js";
 import { readAccess } from "./remote/options.js";
-import { auditListeners, controlOf, engine, fileMethods, request } from "./requests.js";
+import { auditListeners, controlOf, engine, fileMethods, request, startupListeners } from "./requests.js";
 import { createSession, type Setting } from "./session.js";
 import { createTransfer } from "./transfer.js";
 import { createAttachments, readAttachmentOptions } from "./workspace/attachments.js";
@@ -31,9 +38,9 @@ export async function openHome(options: TenantHomeOptions, start: Opener): Promi
   // Read now, as the addon has, since the caller may go on to change its object.
   const { tenantId, sandbox, onAudit } = options ?? {};
   const agentOptions = { ...options };
-  const given = typeof sandbox === "object" ? sandbox?.customCommands : undefined;
-  const approve = typeof options?.sandbox === "object" ? options.sandbox?.approve : undefined;
-  const commands = Array.isArray(given) ? [...given] : [];
+  const { customCommands, approve, provider }: SandboxOptions = (typeof sandbox === "object" && sandbox) || {};
+  const commands = Array.isArray(customCommands) ? [...customCommands] : [];
+  const onProgress = typeof provider === "object" ? provider?.onProgress : undefined;
 
   const handle = await opened;
   const closing = new AbortController();
@@ -55,10 +62,12 @@ export async function openHome(options: TenantHomeOptions, start: Opener): Promi
     approval: approve && approvalCommand(approve),
   };
   if (onAudit) auditListeners.set(openedAs, auditListener(onAudit));
+  if (onProgress) startupListeners.set(openedAs, startupListener(onProgress));
   const close = async () => {
     closing.abort(new SandboxError("CLOSED", "This home is closed. Call createTenantHome again."));
     await request<void>((id) => handle.close(id));
     auditListeners.delete(openedAs);
+    startupListeners.delete(openedAs);
   };
   return {
     tenantId,
@@ -84,6 +93,13 @@ export async function openHome(options: TenantHomeOptions, start: Opener): Promi
 export async function openSession(home: TenantHome, ...args: Parameters<TenantHome["openSession"]>): Promise<Session> {
   if (typeof home?.openSession !== "function") throw invalid("home must be what createTenantHome resolves to.");
   return home.openSession(...args);
+}
+
+/** A fault in a progress display should cost neither the call nor the process. */
+function startupListener(onProgress: (progress: ProviderProgress) => void) {
+  const tell = async (progress: ProviderProgress) => onProgress(progress);
+  const warn = (cause: unknown) => process.emitWarning(new Error("tenantbox: onProgress failed", { cause }));
+  return (progress: ProviderProgress) => void tell(progress).catch(warn);
 }
 
 /** Leaves out the objects that only JavaScript uses, which the addon would copy whole. */

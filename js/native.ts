@@ -10,7 +10,7 @@ import type { RemoteEngine } from "./remote/home.js";
 import type { TransferEngine, TransferHandle } from "./transfer.js";
 
 export type EventKind =
-  "resolve" | "reject" | "output" | "input" | "startCommand" | "stopCommand" | "progress" | "audit";
+  "resolve" | "reject" | "output" | "input" | "startCommand" | "stopCommand" | "progress" | "audit" | "startup";
 export type Dispatch = (request: number, kind: EventKind, payload: never) => void;
 export type FileMethod = keyof FileMethods | "editFile" | "upload" | "download";
 
@@ -47,6 +47,8 @@ export interface HomeHandle extends HistoryHandle, TransferHandle {
 export interface SessionHandle {
   /** Settles once the audit has the record, so run the tool after it. */
   recordTool(request: number, name: string, inputJson: string): void;
+  /** Resolves to the JSON of an MCP tool's result. */
+  callProviderTool(request: number, name: string, argumentsJson: string): void;
   bash(request: number, command: unknown, options: unknown, isAborted: boolean, streamsInput: boolean): void;
   cwd(request: number): void;
   files(request: number, method: FileMethod, path: unknown, second: unknown): void;

@@ -1,6 +1,6 @@
 // Turns the addon's numbered events into promises and callbacks.
 import { setInterval } from "node:timers";
-import type { AuditRecord, FileMethods, SandboxErrorCode } from "../index.js";
+import type { AuditRecord, FileMethods, ProviderProgress, SandboxErrorCode } from "../index.js";
 import { SandboxError } from "./error.js";
 import { type Chunk, type Engine, type EventKind, type FileMethod, type Invocation, loadEngine } from "./native.js";
 
@@ -28,6 +28,7 @@ interface Pending {
 const pending = new Map<number, Pending>();
 /** By the request that opened their home. They outlast it, and do not keep the process alive. */
 export const auditListeners = new Map<number, (records: AuditRecord[]) => void>();
+export const startupListeners = new Map<number, (progress: ProviderProgress) => void>();
 let lastRequest = 0;
 /** Keeps the process alive while it is referenced, which is while a request is pending. */
 const keepAlive = setInterval(() => {}, 2 ** 30).unref();
@@ -69,6 +70,8 @@ function take(number: number): Pending | undefined {
 export function dispatch(number: number, kind: EventKind, payload: never): void {
   if (kind === "audit") {
     auditListeners.get(number)?.(payload);
+  } else if (kind === "startup") {
+    startupListeners.get(number)?.(payload);
   } else if (kind !== "resolve" && kind !== "reject") {
     pending.get(number)?.listener?.[kind]?.(payload);
   } else if (kind === "resolve") {

@@ -14,6 +14,7 @@ import { CommandRun } from "./commands.js";
 import { invalid } from "./error.js";
 import type { Chunk, Description, Invocation, SessionHandle } from "./native.js";
 import { type Control, fileMethods, type Listener, request } from "./requests.js";
+import { untilAborted } from "./signal.js";
 import { isStream, StreamedInput } from "./stdin.js";
 import { settings } from "./tools.js";
 import { workspaceMethods } from "./workspace/methods.js";
@@ -38,6 +39,23 @@ export function handleOf(session: Session): SessionHandle {
   const handle = handles.get(session);
   if (!handle) throw invalid("session must be what openSession resolves to.");
   return handle;
+}
+
+/** What a tool gives in the Model Context Protocol. */
+export interface ProviderToolResult {
+  content?: { type: string; text?: string; data?: string; mimeType?: string }[];
+  isError?: boolean;
+}
+
+/** Calls a tool that the provider has on the session's machine. The call is audited, and its result redacted. */
+export async function callProviderTool(
+  session: Session,
+  name: string,
+  input: object,
+  options?: { signal?: AbortSignal | undefined },
+): Promise<ProviderToolResult> {
+  const call = () => request<string>((id) => handleOf(session).callProviderTool(id, name, JSON.stringify(input)));
+  return JSON.parse(await untilAborted(call, options?.signal));
 }
 
 export function createSession(handle: SessionHandle, id: string, setting: Setting, given?: SessionOptions): Session {

@@ -61,6 +61,10 @@ export class RemoteSession implements SessionHandle {
     this.#ask(request, { method: "POST", path: `${this.path}/tool-records`, body: bodyOf({ name, input }) });
   }
 
+  callProviderTool(request: number, name: string, input: string): void {
+    this.#ask(request, { method: "POST", path: `${this.path}/provider-tools`, body: bodyOf({ name, input }) });
+  }
+
   close(request: number): void {
     settle(request, this.#gate.shut(this.letGo));
   }

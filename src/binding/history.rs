@@ -7,11 +7,11 @@ use napi_derive::napi;
 use serde::Serialize;
 
 use super::port::Port;
-use super::{Engine, HomeHandle, argument, read_options, start};
+use super::{Engine, HomeHandle, argument, read_home_options, read_options, start};
 use crate::audit::{self, Filter};
 use crate::error::{Reply, Result};
 use crate::history::{self, CallName};
-use crate::home::{Home, HomeOptions};
+use crate::home::Home;
 use crate::input::Input;
 
 fn read_snapshot_id(id: Unknown) -> Result<String> {
@@ -81,7 +81,7 @@ impl HomeHandle {
         let reply: Reply<Arc<Home>> = Box::new(move |home| {
             port.settle_with_handle(request, home.map(|home| HomeHandle { port: port.clone(), home }));
         });
-        match HomeOptions::read(read_options(options))
+        match read_home_options(&self.port, request, options)
             .and_then(|options| self.home.place_fork(options, read_options(place)))
         {
             Ok(options) => self.home.fork(options, self.port.audit_listener(request), reply),

@@ -41,6 +41,10 @@ fn read_path(path: Unknown) -> Result<Vec<u8>> {
     argument("path", path).path().map(|path| file_methods::absolute(&path))
 }
 
+fn read_home_options(port: &Arc<Port>, request: u32, options: Unknown) -> Result<HomeOptions> {
+    Ok(HomeOptions { progress: Some(port.startup_listener(request)), ..HomeOptions::read(read_options(options))? })
+}
+
 /// `method` is the name of one of the file methods, and the others are its arguments.
 fn read_file_request(method: &str, path: Unknown, second: Unknown) -> Result<FileRequest> {
     Ok(match method {
@@ -102,7 +106,7 @@ impl Engine {
         let reply: Reply<Arc<Home>> = Box::new(move |home| {
             port.settle_with_handle(request, home.map(|home| HomeHandle { port: port.clone(), home }));
         });
-        match HomeOptions::read(read_options(options)) {
+        match read_home_options(&self.port, request, options) {
             Ok(options) => Home::open(options, self.port.audit_listener(request), reply),
             Err(error) => reply(Err(error)),
         }
@@ -256,6 +260,11 @@ impl SessionHandle {
     #[napi(catch_unwind)]
     pub fn record_tool(&self, request: u32, name: String, input_json: String) {
         self.session.record_tool(format!("{name} {input_json}"), self.port.reply(request));
+    }
+
+    #[napi(catch_unwind)]
+    pub fn call_provider_tool(&self, request: u32, name: String, arguments_json: String) {
+        self.session.call_provider_tool(name, arguments_json, self.port.reply(request));
     }
 
     #[napi(catch_unwind)]

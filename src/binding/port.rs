@@ -11,13 +11,14 @@ use napi::bindgen_prelude::{FnArgs, Function, ToNapiValue};
 use napi::threadsafe_function::{ThreadsafeFunction, ThreadsafeFunctionCallMode, UnknownReturnValue};
 use napi::{Env, Status, sys};
 use serde::Serialize;
+use serde_json::json;
 use tenantbox_budget::{Interrupt, Sender};
 
-use crate::audit;
 use crate::error::{Code, Error, Reply, Result};
 use crate::file_methods::Content;
 use crate::session::{Channel, Form, Host, Invocation, Request};
 use crate::sync::lock;
+use crate::{audit, machines};
 
 /// The request's number, the kind of event, and what it carries.
 pub type Event = FnArgs<(u32, &'static str, Payload)>;
@@ -94,6 +95,15 @@ impl Port {
     pub fn audit_listener(self: &Arc<Self>, request: u32) -> audit::Listener {
         let port = self.clone();
         Box::new(move |records| port.post(request, "audit", Payload::data(|| records)))
+    }
+
+    /// Posts how its machines are starting, under the same number.
+    pub fn startup_listener(self: &Arc<Self>, request: u32) -> machines::Progress {
+        let port = self.clone();
+        Arc::new(move |session_id, message| {
+            let progress = json!({ "sessionId": session_id, "message": message });
+            port.post(request, "startup", Payload::data(|| progress));
+        })
     }
 
     /// Registers long work, which can be aborted until the returned function is dropped. That function tells the

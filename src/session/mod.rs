@@ -7,6 +7,7 @@ mod custom;
 mod files;
 mod notice;
 mod output;
+mod provider_tool;
 mod state;
 mod stdin;
 
