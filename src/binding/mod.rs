@@ -277,4 +277,5 @@ impl SessionHandle {
 mod attachments;
 mod history;
 mod process;
+mod remote;
 mod transfer;

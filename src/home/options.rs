@@ -33,6 +33,7 @@ impl HomeOptions {
             agent,
             _model,
             _attachments,
+            _remote,
             audit,
             on_audit,
         ] = options.fields([
@@ -45,6 +46,7 @@ impl HomeOptions {
             "agent",
             "model",
             "attachments",
+            "remote",
             "audit",
             "onAudit",
         ])?;
