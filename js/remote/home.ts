@@ -30,7 +30,9 @@ export interface RemoteEngine {
 export interface Manner {
   client: Client;
   /** Which of the service's sets of options the home starts from. */
-  profile: string | undefined;
+  profile?: string | undefined;
+  /** The type of sandbox that the home is for. Where the service has a profile of this name, that one applies. */
+  type?: string;
   /** Whether a session's state and machine outlive its last handle, until it is released. */
   keepsSessions: boolean;
 }
@@ -47,7 +49,7 @@ export function remoteOpener(manner: Manner): Opener {
   return (request, given) => {
     const options = given as TenantHomeOptions;
     const plan = planOf(options, manner, options.volumePath === IN_MEMORY);
-    const body = bodyOf({ options, profile: manner.profile });
+    const body = bodyOf({ options, profile: manner.profile, type: manner.type });
     const opening = manner.client.send<Opened>({ method: "POST", path: `${plan.tenantPath}/homes`, body });
     settle(
       request,
@@ -56,13 +58,13 @@ export function remoteOpener(manner: Manner): Opener {
   };
 }
 
-function planOf(options: TenantHomeOptions, { profile }: Manner, isInMemory: boolean): Plan {
+function planOf(options: TenantHomeOptions, { profile, type }: Manner, isInMemory: boolean): Plan {
   const { customCommands, approve, secrets } = (options.sandbox || {}) as SandboxOptions;
   // A seed would bring back the files that have been deleted since.
   const again = { ...options, workspaceFiles: undefined };
   return {
     tenantPath: tenantPath(options.tenantId),
-    reopening: isInMemory ? undefined : bodyOf({ options: again, profile }),
+    reopening: isInMemory ? undefined : bodyOf({ options: again, profile, type }),
     callsBack: Boolean(customCommands?.length || approve),
     secrets: Array.isArray(secrets) ? [...secrets] : [],
   };
@@ -190,7 +192,7 @@ class RemoteHome implements HomeHandle, Parent {
   fork(request: number, options: unknown, place: unknown): void {
     const isInMemory = !this.plan.reopening || (place as TenantHomeOptions | undefined)?.volumePath === IN_MEMORY;
     const plan = planOf(options as TenantHomeOptions, this.manner, isInMemory);
-    const body = bodyOf({ options, place, profile: this.manner.profile });
+    const body = bodyOf({ options, place, profile: this.manner.profile, type: this.manner.type });
     const forking = this.#send<Opened>({ method: "POST", path: "/fork", body });
     settle(
       request,

@@ -15,7 +15,7 @@ const INTERPRETERS = new Map([
 const COMMAND_NOT_FOUND = 127;
 
 export const code: Kind = {
-  sandbox: (options) => ({ ...options, javascript: options.javascript ?? true, python: options.python ?? true }),
+  prefers: { javascript: true, python: true },
   create: ({ session }) => ({ operations: { run_code: runCode(session) } }),
 };
 

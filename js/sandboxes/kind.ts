@@ -11,6 +11,8 @@ export interface Kind<Settings extends object = object> {
   settings?: readonly (keyof Settings & string)[];
   /** The options of its home, from the service's `sandbox` with the type's own laid over it. */
   sandbox?(options: SandboxOptions, settings: Settings): SandboxOptions;
+  /** Options that it has unless the host sets them, or the provider or the service refuses them. */
+  prefers?: SandboxOptions;
   /** Called once in each process that connects. */
   create(context: KindContext<Settings>): Parts | Promise<Parts>;
 }

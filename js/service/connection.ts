@@ -1,16 +1,19 @@
 // One sandbox, for as long as this process has it open.
-import type { Sandbox, SandboxServiceOptions, Session, TenantHome } from "../../index.js";
+import type { Sandbox, SandboxErrorCode, SandboxOptions, SandboxServiceOptions, Session } from "../../index.js";
 import { SandboxError } from "../error.js";
-import { createTenantHome } from "../home.js";
 import { settingOf } from "../tools.js";
 import type { Identity } from "./identity.js";
 import { kindOf } from "./kinds.js";
-import { optionsFor, type Place } from "./options.js";
+import { optionsFor } from "./options.js";
+import type { Place } from "./place.js";
 import { assembleSandbox } from "./sandbox.js";
+
+/** How a provider, or a service, turns down an option. */
+const REFUSALS: SandboxErrorCode[] = ["UNSUPPORTED", "PERMISSION_DENIED"];
 
 export interface Connection {
   sandbox: Sandbox;
-  /** Lets go of it. Its machine stays, for other processes. */
+  /** Lets go of it. On a service its machine stays, for other processes. */
   close(): Promise<void>;
   release(): Promise<void>;
 }
@@ -35,7 +38,15 @@ export async function openConnection(identity: Identity, setup: Setup, forget: (
       ending ??= work();
       return ending;
     };
-    const release = () => end(async () => (async () => parts.release?.())().finally(() => free(home, session)));
+    const free = async () => {
+      try {
+        await parts.release?.();
+      } finally {
+        await home.close();
+        await setup.place.release(identity);
+      }
+    };
+    const release = () => end(free);
     const close = kind.isReleasedOnClose ? release : () => end(() => home.close());
     return { sandbox: assembleSandbox({ identity, home, session, parts, close }), close, release };
   } catch (thrown) {
@@ -44,24 +55,32 @@ export async function openConnection(identity: Identity, setup: Setup, forget: (
   }
 }
 
-async function openContext({ type, tenantId, ownSessionId }: Identity, setup: Setup) {
-  const { settings, options } = optionsFor(type, setup.options);
-  const home = await createTenantHome({ ...setup.place, tenantId, sandbox: options });
+async function openContext(identity: Identity, setup: Setup) {
+  const { settings, options } = optionsFor(identity.type, setup.options);
+  const home = await openHomeAt(setup.place, identity, options);
   try {
-    return { home, session: await home.openSession(ownSessionId), settings, options };
+    return { home, session: await home.openSession(identity.ownSessionId), settings, options };
   } catch (thrown) {
     await home.close();
     throw thrown;
   }
 }
 
-async function free(home: TenantHome, session: Session): Promise<void> {
-  await session.close();
-  await home.close();
+/** Which provider it is may be the service's choice, so what a type prefers is tried, and not worked out. */
+async function openHomeAt(place: Place, identity: Identity, options: SandboxOptions) {
+  const preferred = Object.entries(kindOf(identity.type).prefers ?? {});
+  const additions = preferred.filter(([name]) => options[name as keyof SandboxOptions] == null);
+  try {
+    return await place.openHome(identity, { ...options, ...Object.fromEntries(additions) });
+  } catch (thrown) {
+    if (additions.length === 0 || !REFUSALS.includes((thrown as SandboxError).code)) throw thrown;
+    return place.openHome(identity, options);
+  }
 }
 
 function requireRealOs(type: string, session: Session): void {
-  if (((settingOf(session) as { provider?: string }).provider ?? "virtual") !== "virtual") return;
-  const cure = `Name one, as in new SandboxService({ types: { ${type}: { sandbox: { provider: "docker" } } } }).`;
+  if (settingOf(session).machine) return;
+  const example = `new SandboxService({ types: { ${type}: { sandbox: { provider: "docker" } } } })`;
+  const cure = `Name one, as in ${example}, or in the service's profile "${type}".`;
   throw new SandboxError("UNSUPPORTED", `The ${type} sandbox needs a provider with a real OS. ${cure}`);
 }

@@ -1,24 +1,26 @@
 // Hands out sandboxes by user, session and type, from this process or from `tenantbox serve`.
-import type { Sandbox, SandboxAddress, SandboxServiceOptions } from "../../index.js";
+import type { SandboxService as Declared, SandboxAddress, SandboxServiceOptions } from "../../index.js";
 import { checkOptions } from "../agent/options.js";
 import { invalid, SandboxError } from "../error.js";
 import { type Connection, openConnection, type Setup } from "./connection.js";
 import { type Identity, identify } from "./identity.js";
 import { kindOf, TYPES } from "./kinds.js";
-import { checkTypes, readPlace } from "./options.js";
+import { checkServiceOptions } from "./options.js";
+import { readPlace } from "./place.js";
 
-export class SandboxService {
+export const SandboxService: typeof Declared = class SandboxService {
   readonly #setup: Setup;
   /** By the sandbox's id. */
   readonly #connections = new Map<string, Promise<Connection>>();
   #state: "new" | "started" | "stopped" = "new";
 
   constructor(options?: SandboxServiceOptions) {
+    checkServiceOptions(options ?? {});
     this.#setup = { place: readPlace(options ?? {}), options: { ...options } };
-    checkTypes(this.#setup.options);
   }
 
   async start(): Promise<void> {
+    await this.#setup.place.prepare();
     this.#state = "started";
   }
 
@@ -32,22 +34,33 @@ export class SandboxService {
   }
 
   async health(): Promise<boolean> {
-    return this.#state === "started";
+    if (this.#state !== "started") return false;
+    return this.#setup.place.probe().then(
+      () => true,
+      () => false,
+    );
   }
 
-  async connect(options: SandboxAddress & { types?: readonly string[] | undefined }): Promise<Sandbox[]> {
+  /** The declaration works out `Sandboxes` from `types`. */
+  async connect<Sandboxes>(options: SandboxAddress & { types?: readonly string[] | undefined }): Promise<Sandboxes> {
     checkOptions("connect", options, ["sessionId", "userId", "types"]);
     const identities = readTypes(options?.types).map((type) => identify(options ?? {}, type));
     this.#use();
     const connections = await settleAll(identities.map((identity) => this.#connection(identity)));
-    return connections.map(({ sandbox }) => sandbox);
+    return connections.map(({ sandbox }) => sandbox) as Sandboxes;
   }
 
   async release(address: SandboxAddress): Promise<void> {
     checkOptions("release", address, ["sessionId", "userId"]);
     const identities = TYPES.map((type) => identify(address ?? {}, type));
     this.#use();
-    await settleAll(identities.map(async ({ id }) => (await opened(this.#connections.get(id)))?.release()));
+    await settleAll(identities.map((identity) => this.#release(identity)));
+  }
+
+  /** Another process may have connected it. */
+  async #release(identity: Identity): Promise<void> {
+    const connection = await opened(this.#connections.get(identity.id));
+    await (connection ? connection.release() : this.#setup.place.release(identity));
   }
 
   #use(): void {
@@ -64,7 +77,7 @@ export class SandboxService {
     opening.catch(forget);
     return opening;
   }
-}
+};
 
 function readTypes(given: unknown): string[] {
   const types = given ?? ["base"];

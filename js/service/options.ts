@@ -1,25 +1,12 @@
 // The options of a `SandboxService`, and what they come to for each type.
-import type { RemoteOptions, SandboxOptions, SandboxServiceOptions } from "../../index.js";
+import type { SandboxOptions, SandboxServiceOptions } from "../../index.js";
 import { checkOptions, isRecord } from "../agent/options.js";
 import { invalid } from "../error.js";
 import { kindOf } from "./kinds.js";
 
-/** Where the volumes are, as `createTenantHome` takes it. */
-export type Place = { dataDir: string | undefined } | { remote: RemoteOptions };
-
-export function readPlace(options: SandboxServiceOptions): Place {
-  checkOptions("SandboxService", options, ["dataDir", "baseUrl", "bearerToken", "ca", "sandbox", "types"]);
-  const { dataDir, baseUrl, bearerToken, ca } = options;
-  if (baseUrl == null) {
-    if (bearerToken != null || ca != null) throw invalid("bearerToken and ca are for a service. Give its baseUrl too.");
-    if (dataDir != null && (typeof dataDir !== "string" || !dataDir)) throw invalid("dataDir must be a folder's path.");
-    return { dataDir };
-  }
-  if (dataDir != null) throw invalid("Give dataDir or baseUrl, not both: a service keeps the files in its own folder.");
-  return { remote: { url: baseUrl, token: bearerToken as RemoteOptions["token"], ca } };
-}
-
-export function checkTypes({ sandbox, types }: SandboxServiceOptions): void {
+export function checkServiceOptions(options: SandboxServiceOptions): void {
+  checkOptions("SandboxService", options, ["dataDir", "baseUrl", "bearerToken", "ca", "retryMs", "sandbox", "types"]);
+  const { sandbox, types } = options;
   checkSandbox("sandbox", sandbox);
   if (types != null && !isRecord(types)) throw invalid("types must be an object of settings, by the type's name.");
   for (const [type, settings] of Object.entries(types ?? {})) {
