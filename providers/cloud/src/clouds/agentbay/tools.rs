@@ -23,6 +23,9 @@ const LINKED: Limits =
 /// The control plane passes on messages of up to 63 KB.
 const RELAYED: Limits = Limits { inline_bytes: 16 << 10, upload_bytes: 36 << 10, reply_bytes: 36 << 10, ..LINKED };
 
+/// Actions of the control plane that are offered as tools, since a session's browser has no others.
+const ACTIONS: [&str; 2] = ["InitBrowser", "GetCdpLink"];
+
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]
 pub struct Described {
@@ -73,6 +76,19 @@ impl Tools {
         };
         if result.is_object() { Ok(result) } else { Err(Failure::malformed("it has no tool's result")) }
     }
+
+    /// Each argument is a field of the form, and the result's text is the reply's data.
+    async fn act(&self, action: &str, arguments: &Value) -> Outcome<Value> {
+        let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
+        let given: Vec<_> = (arguments.as_object().into_iter().flatten())
+            .filter(|(name, _)| !matches!(name.as_str(), "SessionId" | "Authorization"))
+            .map(|(name, value)| (name.as_str(), text(value)))
+            .collect();
+        let mut fields = vec![("SessionId", self.session.as_str())];
+        fields.extend(given.iter().map(|(name, value)| (*name, value.as_str())));
+        let data: Value = self.rpc.call(action, &fields, Repeat::IfUnheard).await?;
+        Ok(json!({ "content": [{ "type": "text", "text": text(&data) }], "isError": false }))
+    }
 }
 
 #[async_trait]
@@ -101,7 +117,12 @@ impl Shell for Tools {
     }
 
     async fn call_tool(&self, name: &str, arguments: Value) -> Result<Value> {
-        self.call(name, &arguments, Repeat::IfUnheard).await.map_err(|failure| {
+        let outcome = if ACTIONS.contains(&name) {
+            self.act(name, &arguments).await
+        } else {
+            self.call(name, &arguments, Repeat::IfUnheard).await
+        };
+        outcome.map_err(|failure| {
             if failure.is_missing() && failure.mentions(&["session"]) {
                 return Error::new(Fault::Gone, "The AgentBay session has ended. The next call gets a new one.");
             }
