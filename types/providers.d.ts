@@ -18,7 +18,7 @@ export type ProviderName =
   | "auto";
 
 /** A setting that the named provider cannot honour is refused with `UNSUPPORTED`. */
-export interface ProviderOptions {
+export interface ProviderOptions extends CloudSettings {
   name: ProviderName;
   /** Overrides the environment. */
   serverUrl?: string | undefined;
@@ -41,6 +41,28 @@ export interface ProviderOptions {
   lifetimeMs?: number | undefined;
   /** Hears how a slow start is going, such as the pull of an image. */
   onProgress?: ((progress: ProviderProgress) => void) | undefined;
+}
+
+/** Each is for the clouds that it names, and overrides the variable beside them. */
+export interface CloudSettings {
+  /** e2b (`E2B_DOMAIN`): the domain of a self-hosted cluster. Default "e2b.app". */
+  domain?: string | undefined;
+  /** e2b (`E2B_SANDBOX_URL`): where the sandboxes' daemons are, if that does not follow from the domain. */
+  sandboxUrl?: string | undefined;
+  /** daytona (`DAYTONA_TARGET`), vercel, and agentbay (`AGENTBAY_REGION_ID`). */
+  region?: string | undefined;
+  /** daytona: a prepared snapshot, in place of `image`, `cpu` and `memory`. */
+  snapshot?: string | undefined;
+  /** vercel (`VERCEL_TEAM_ID`) and northflank (`NORTHFLANK_TEAM_ID`). */
+  teamId?: string | undefined;
+  /** vercel (`VERCEL_PROJECT_ID`) and northflank (`NORTHFLANK_PROJECT_ID`). */
+  projectId?: string | undefined;
+  /** northflank: the compute plan. Default "nf-compute-200". */
+  plan?: string | undefined;
+  /** opensandbox: reach the sandboxes through the server, when the host has no route to them. */
+  useServerProxy?: boolean | undefined;
+  /** agentbay: a policy that was made in its console. */
+  policyId?: string | undefined;
 }
 
 export interface ProviderProgress {

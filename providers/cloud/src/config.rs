@@ -58,9 +58,14 @@ impl Config {
         Ok(key)
     }
 
+    /// An address with no path gets the default's, such as `/v1`.
     pub fn server(&mut self, default: &str) -> Result<Url> {
         let given = self.optional("serverUrl", &[self.profile.url_variable])?;
-        address(given.as_deref().unwrap_or(default), "https", "serverUrl", self.profile.url_variable)
+        let mut url = address(given.as_deref().unwrap_or(default), "https", "serverUrl", self.profile.url_variable)?;
+        if let ("/", Some((_, path))) = (url.path(), default.split_once('/')) {
+            url.set_path(path);
+        }
+        Ok(url)
     }
 
     pub fn finish(self) -> Result<()> {

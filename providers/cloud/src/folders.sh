@@ -22,6 +22,8 @@ done
 state=$temporary/.tenantbox-$2
 [ "$1" = create ] || [ -d "$state/jobs" ] || fail lost
 claim "$state/jobs" || fail "lacks /tmp"
+# A maker may write uploads as its usual user, though commands run as root.
+[ "$(id -u)" != 0 ] || chmod 777 "$state/jobs"
 
 for home in /home/user "$HOME" "$state/home"; do
   claim "$home" && break

@@ -30,6 +30,8 @@ const PROFILE: Profile = Profile {
 };
 
 const GIB: u64 = 1 << 30;
+const ENDED: &[&str] =
+    &["error", "destroying", "destroyed", "stopping", "stopped", "archiving", "archived", "pausing", "paused"];
 
 fn connect(settings: Settings) -> Result<Arc<dyn Provider>> {
     let mut config = Config::new(&PROFILE, settings);
@@ -122,9 +124,7 @@ impl Daytona {
             ("build_failed", _) => {
                 State::Ended(format!("the image was not built: {}", sandbox.error_reason.unwrap_or_default()))
             }
-            ("error" | "destroyed" | "destroying" | "stopped" | "stopping" | "archived" | "paused", _) => {
-                State::Ended(sandbox.error_reason.unwrap_or(state))
-            }
+            (word, _) if ENDED.contains(&word) => State::Ended(sandbox.error_reason.unwrap_or(state)),
             _ => State::Starting(state),
         })
     }

@@ -66,6 +66,7 @@ struct E2b {
 struct Described {
     #[serde(rename = "sandboxID")]
     id: String,
+    state: Option<String>,
     domain: Option<String>,
     envd_access_token: Option<String>,
     metadata: Option<HashMap<String, String>>,
@@ -101,9 +102,13 @@ impl Cloud for E2b {
         Ok(call.reply::<Vec<Described>>().await?.into_iter().filter(is_ours).map(|sandbox| sandbox.id).collect())
     }
 
+    /// Not by `connect`, which would put off the sandbox's expiry.
     async fn inspect(&self, id: &str, is_root: bool) -> Outcome<State> {
-        let sandbox = self.api.post(&["v2", "sandboxes", id, "connect"]).json(json!({})).reply().await?;
-        self.running(&sandbox, is_root)
+        let sandbox: Described = self.api.get(&["sandboxes", id]).reply().await?;
+        match sandbox.state.as_deref() {
+            None | Some("running") => self.running(&sandbox, is_root),
+            Some(state) => Ok(State::Ended(state.into())),
+        }
     }
 
     async fn delete(&self, id: &str) -> Outcome<()> {
