@@ -39,7 +39,7 @@ export interface ProviderOptions extends CloudSettings {
   idleMs?: number | undefined;
   /** How long a machine lives at most. Default 2 hours. */
   lifetimeMs?: number | undefined;
-  /** Hears how a slow start is going, such as the pull of an image. */
+  /** Hears how a slow start is going, such as the pull of an image, and of a machine that could not be removed. */
   onProgress?: ((progress: ProviderProgress) => void) | undefined;
 }
 

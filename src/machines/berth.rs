@@ -40,6 +40,8 @@ pub struct Occupant {
     /// `None` until a call asks for a machine that an earlier process left.
     pub running: Option<Running>,
     provider: Arc<dyn Provider>,
+    /// That of the last call.
+    progress: Arc<dyn Fn(&str) + Send + Sync>,
     _watch: DropGuard,
 }
 
@@ -95,6 +97,9 @@ impl Berth {
         if state.occupant.is_none() {
             state.occupant = Some(self.create(&order).await?);
         }
+        if let Some(occupant) = &mut state.occupant {
+            occupant.progress = order.progress.clone();
+        }
         if let Some(running) = state.running().filter(|_| order.choice.has_proxy)
             && let Err(error) = running.open_egress(&order).await
         {
@@ -131,7 +136,8 @@ impl Berth {
         match created.await {
             Ok(machine) => Ok(self.admit(&order.roster, record, &order.choice, Some(Running::new(machine, false)))),
             Err(error) => {
-                order.roster.remove(&**provider, record.clone(), provider.remove(&name, record.id.as_deref())).await;
+                let removal = provider.remove(&name, record.id.as_deref());
+                order.roster.remove(&**provider, record.clone(), removal, &*order.progress).await;
                 Err(error)
             }
         }
@@ -146,7 +152,8 @@ impl Berth {
     ) -> Occupant {
         let ended = CancellationToken::new();
         tokio::spawn(self.clone().watch(roster.clone(), choice.idle, ended.clone()));
-        Occupant { record, running, provider: choice.provider.clone(), _watch: ended.drop_guard() }
+        let provider = choice.provider.clone();
+        Occupant { record, running, provider, progress: Arc::new(|_: &str| {}), _watch: ended.drop_guard() }
     }
 
     /// Ends the machine when it is due, unless something else has.
@@ -187,7 +194,7 @@ impl State {
     }
 
     pub async fn end(&mut self, roster: &Arc<Roster>) {
-        let Some(Occupant { record, running, provider, .. }) = self.occupant.take() else { return };
+        let Some(Occupant { record, running, provider, progress, .. }) = self.occupant.take() else { return };
         let machine = running.map(|running| running.machine);
         let removal = async {
             match &machine {
@@ -195,7 +202,7 @@ impl State {
                 None => provider.remove(&record.name, record.id.as_deref()).await,
             }
         };
-        roster.remove(&*provider, record.clone(), removal).await;
+        roster.remove(&*provider, record.clone(), removal, &*progress).await;
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock, Mutex};
 use std::time::Duration;
 
 use rusqlite::Connection;
-use tenantbox_machine::{Provider, runtime};
+use tenantbox_machine::{Progress, Provider, runtime};
 
 use super::berth::Berth;
 use super::choice::Choice;
@@ -108,6 +108,7 @@ impl Roster {
         provider: &dyn Provider,
         record: Record,
         removal: impl Future<Output = Removal>,
+        progress: Progress<'_>,
     ) {
         let record = Record { ends_at: 0, ..record };
         // A volume that cannot be written is no reason to keep paying for the machine.
@@ -115,7 +116,11 @@ impl Roster {
         match tokio::time::timeout(REMOVAL_TIMEOUT, removal).await {
             Ok(Ok(())) => _ = self.write(&record, Record::delete).await,
             failed => {
-                let fault = failed.ok().and_then(Removal::err).map(|error| error.fault);
+                let error = failed.ok().and_then(Removal::err);
+                let reason = error.as_ref().map_or("The provider did not answer.", |error| error.message.as_str());
+                let sandbox = record.id.as_ref().unwrap_or(&record.name);
+                progress(&format!("Could not remove the sandbox {sandbox}. {reason}"));
+                let fault = error.map(|error| error.fault);
                 tracing::warn!(machine = record.name, place = provider.place(), ?fault, "a sandbox was not removed");
             }
         }
