@@ -76,8 +76,12 @@ impl Request {
         };
         let ([name, env, on_progress, machine @ ..], own) = Input::new("sandbox.provider", given).split(known)?;
         on_progress.is_callback()?;
+        let texts = own.iter().filter_map(|(name, setting)| match &setting.value {
+            Value::Text(text) => Some((name.clone(), serde_json::Value::from(text.as_str()))),
+            _ => None,
+        });
         Ok(Self {
-            kind: kinds::find(&name.text()?)?,
+            kind: kinds::find(&name.text()?, &texts.collect())?,
             env,
             is_network_open: match &network.value {
                 Value::Missing => false,

@@ -1,6 +1,7 @@
 //! The providers by name, and the one that `auto` stands for.
 
-use tenantbox_machine::{Kind, Settings};
+use serde_json::{Map, Value};
+use tenantbox_machine::{Fault, Kind, Settings};
 
 use crate::error::{Code, Error, Result};
 
@@ -14,8 +15,8 @@ fn all() -> impl Iterator<Item = &'static Kind> {
         .flatten()
 }
 
-/// `None` is the virtual one. Only `auto` looks at the environment.
-pub fn find(name: &str) -> Result<Option<&'static Kind>> {
+/// `None` is the virtual one. Only `auto` looks at the environment, and at the settings that are `given`.
+pub fn find(name: &str, given: &Map<String, Value>) -> Result<Option<&'static Kind>> {
     if name != AUTO {
         return named(name).ok_or_else(|| Error::invalid(unknown("sandbox.provider", name, &format!(", {AUTO}"))));
     }
@@ -23,7 +24,7 @@ pub fn find(name: &str) -> Result<Option<&'static Kind>> {
         Some(name) => {
             named(&name).ok_or_else(|| Error::new(Code::ProviderNotConfigured, unknown(CHOICE_VARIABLE, &name, "")))
         }
-        None => first_configured().map(Some),
+        None => first_configured(given).map(Some),
     }
 }
 
@@ -43,10 +44,13 @@ fn unknown(place: &str, name: &str, more: &str) -> String {
 }
 
 /// One that is only half configured is the last resort, so that its own error names what is missing.
-fn first_configured() -> Result<&'static Kind> {
+fn first_configured(given: &Map<String, Value>) -> Result<&'static Kind> {
     let is_set = |variable: &&str| Settings::variable(variable).is_some();
     let candidates: Vec<_> = all().filter(|kind| kind.variables.iter().any(is_set)).collect();
-    let is_complete = |kind: &&&Kind| (kind.connect)(Settings::new(kind.name, Default::default())).is_ok();
+    // A mistake in a setting must not move the tenant to the next cloud.
+    let is_complete = |kind: &&&Kind| {
+        !(kind.connect)(Settings::new(kind.name, given.clone())).is_err_and(|error| error.fault == Fault::NotConfigured)
+    };
     candidates.iter().find(is_complete).or(candidates.first()).copied().ok_or_else(|| {
         let clouds = all().filter(|kind| !kind.variables.is_empty());
         let ways: Vec<_> = clouds.map(|kind| format!("{} ({})", kind.name, kind.variables.join(", "))).collect();
