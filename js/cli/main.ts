@@ -6,6 +6,7 @@ import { type COMMON_FLAGS, commandOf, flagsOf, type Group, resolve } from "./co
 import { audit } from "./commands/audit.js";
 import { backup } from "./commands/backup.js";
 import { deleteCommand } from "./commands/delete.js";
+import { doctor } from "./commands/doctor.js";
 import { exportCommand } from "./commands/export.js";
 import { importCommand } from "./commands/import.js";
 import { mcp } from "./commands/mcp.js";
@@ -32,6 +33,7 @@ const TENANTBOX: Group = {
     export: exportCommand,
     backup,
     delete: deleteCommand,
+    doctor,
   },
 };
 
