@@ -1,6 +1,7 @@
 //! Makes a sandbox, never twice, and waits until it runs scripts.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use tenantbox_machine::{Error, Fault, Folders, Progress, Result, Spec};
@@ -27,6 +28,8 @@ pub struct Creation<'a> {
     pub name: &'a str,
     pub spec: &'a Spec,
     pub progress: Progress<'a>,
+    /// Stays false for as long as each request is plainly refused.
+    pub may_exist: &'a AtomicBool,
 }
 
 impl Creation<'_> {
@@ -59,7 +62,9 @@ impl Creation<'_> {
     async fn create(&self, spec: &Spec) -> Outcome<Sandbox> {
         let mut backoff = Backoff::default();
         loop {
-            let failure = match self.cloud.create(self.name, spec).await {
+            let outcome = self.cloud.create(self.name, spec).await;
+            self.may_exist.fetch_or(!outcome.as_ref().is_err_and(is_refusal), Ordering::Relaxed);
+            let failure = match outcome {
                 Err(failure) if may_have_succeeded(&failure) => failure,
                 outcome => return outcome,
             };
@@ -167,4 +172,8 @@ impl Creation<'_> {
 /// A conflict may be with an earlier try of ours, since nobody else has the name.
 fn may_have_succeeded(failure: &Failure) -> bool {
     matches!(failure.cause, Cause::Broken | Cause::Status(408 | 409 | 500..))
+}
+
+fn is_refusal(failure: &Failure) -> bool {
+    failure.cause != Cause::Malformed && !may_have_succeeded(failure)
 }

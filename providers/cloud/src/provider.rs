@@ -1,6 +1,8 @@
 //! The lifecycle that is the same on every cloud.
 
-use std::sync::Arc;
+use std::collections::HashSet;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use tenantbox_machine::{Machine, Progress, Provider, Result, Spec, async_trait};
 
@@ -16,12 +18,14 @@ const MOST_ID_BYTES: usize = 200;
 struct CloudProvider {
     cloud: Arc<dyn Cloud>,
     place: String,
+    /// Names whose create was refused. To look for them would be refused too, and would pass for a leftover.
+    never_made: Mutex<HashSet<String>>,
 }
 
 /// `scope` is the team and project, where a maker has those. The key is no part of the place, as keys get replaced.
 pub fn provider_of(cloud: impl Cloud + 'static, scope: &[&str]) -> Arc<dyn Provider> {
     let place = [&[cloud.api().base.as_str()], scope].concat().join(" ");
-    Arc::new(CloudProvider { cloud: Arc::new(cloud), place })
+    Arc::new(CloudProvider { cloud: Arc::new(cloud), place, never_made: Mutex::default() })
 }
 
 #[async_trait]
@@ -40,7 +44,12 @@ impl Provider for CloudProvider {
     }
 
     async fn create(&self, name: &str, spec: &Spec, progress: Progress<'_>) -> Result<Arc<dyn Machine>> {
-        Ok(Arc::new(Creation { cloud: &self.cloud, name, spec, progress }.run().await?))
+        let may_exist = AtomicBool::new(false);
+        let created = Creation { cloud: &self.cloud, name, spec, progress, may_exist: &may_exist }.run().await;
+        if !may_exist.into_inner() {
+            self.never_made.lock().unwrap_or_else(PoisonError::into_inner).insert(name.into());
+        }
+        Ok(Arc::new(created?))
     }
 
     async fn find(&self, _name: &str, id: &str, spec: &Spec) -> Result<Option<Arc<dyn Machine>>> {
@@ -49,6 +58,9 @@ impl Provider for CloudProvider {
     }
 
     async fn remove(&self, name: &str, id: Option<&str>) -> Result<()> {
+        if self.never_made.lock().unwrap_or_else(PoisonError::into_inner).remove(name) {
+            return Ok(());
+        }
         match id {
             Some(id) => delete(&*self.cloud, id).await,
             None => self.delete_all(self.cloud.search(name).await).await,
