@@ -64,6 +64,10 @@ impl Address {
             Self::Tcp(host) => Docker::connect_with_http(host, REQUEST_SECONDS, API_DEFAULT_VERSION),
             Self::Tls { host, certificates } => {
                 let [key, cert, ca] = ["key.pem", "cert.pem", "ca.pem"].map(|name| certificates.join(name));
+                // bollard would go on without them, and the engine would only hang up.
+                for path in [&key, &cert] {
+                    std::fs::File::open(path).map_err(|_| DockerError::CertPathError { path: path.clone() })?;
+                }
                 Docker::connect_with_ssl(host, &key, &cert, &ca, REQUEST_SECONDS, API_DEFAULT_VERSION)
             }
         }

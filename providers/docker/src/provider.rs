@@ -33,7 +33,7 @@ pub fn connect(mut settings: Settings) -> Result<Arc<dyn Provider>> {
     let address = Address::take(&mut settings)?;
     let pids_limit = settings.take("pidsLimit", "a whole number above 0")?.map_or(DEFAULT_PIDS_LIMIT, NonZeroU32::get);
     let blueprint = Blueprint { pids_limit, runtime: settings.text("runtime")? };
-    let registry_auth = settings.take("registryAuth", "{ username, password }")?;
+    let registry_auth = settings.take("registryAuth", "{ registry?, username, password }")?;
     settings.finish()?;
     let (engine, creations) = Default::default();
     Ok(Arc::new(DockerProvider { address, blueprint, registry_auth, engine, creations }))

@@ -16,6 +16,7 @@ use tokio::time::timeout;
 
 use crate::engine::Engine;
 
+const DOCKER_HUB: &str = "docker.io";
 const LONGEST_SILENCE: Duration = Duration::from_secs(300);
 const REPORT_INTERVAL: Duration = Duration::from_secs(1);
 /// An image has at most 127.
@@ -24,8 +25,27 @@ const MOST_LAYERS: usize = 256;
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct RegistryAuth {
+    registry: Option<String>,
     username: String,
     pub password: String,
+}
+
+impl RegistryAuth {
+    /// The engine gives a login to whatever registry the image names, and a model may have chosen the image.
+    fn credentials_for(&self, image: &str) -> Option<DockerCredentials> {
+        let is_host = |first: &&str| first.contains(['.', ':']) || *first == "localhost" || has_capital(first);
+        let registry = image.split_once('/').map(|(first, _)| first).filter(is_host).unwrap_or(DOCKER_HUB);
+        (registry == self.registry.as_deref().unwrap_or(DOCKER_HUB)).then(|| DockerCredentials {
+            username: Some(self.username.clone()),
+            password: Some(self.password.clone()),
+            ..Default::default()
+        })
+    }
+}
+
+/// No repository's name has one, so Docker takes such a word for a host.
+fn has_capital(word: &str) -> bool {
+    word.contains(char::is_uppercase)
 }
 
 pub async fn pull(engine: &Engine, image: &str, auth: Option<&RegistryAuth>, progress: Progress<'_>) -> Result<()> {
@@ -34,11 +54,7 @@ pub async fn pull(engine: &Engine, image: &str, auth: Option<&RegistryAuth>, pro
     let has_version = image.rsplit('/').next().is_some_and(|name| name.contains([':', '@']));
     let tag = (!has_version).then(|| "latest".into());
     let options = CreateImageOptions { from_image: Some(image.into()), tag, ..Default::default() };
-    let credentials = auth.map(|auth| DockerCredentials {
-        username: Some(auth.username.clone()),
-        password: Some(auth.password.clone()),
-        ..Default::default()
-    });
+    let credentials = auth.and_then(|auth| auth.credentials_for(image));
 
     let mut updates = pin!(engine.api.create_image(Some(options), None, credentials));
     let mut downloads = Downloads::default();

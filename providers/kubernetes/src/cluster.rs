@@ -175,7 +175,7 @@ impl Link {
                 (Fault::PermissionDenied, "user: \"root\" needs the baseline level")
             }
             403 => (Fault::PermissionDenied, "Give the host the role in deploy/kubernetes/rbac.yaml"),
-            422 => (Fault::InvalidSetting, "Change sandbox.provider"),
+            400 | 422 => (Fault::InvalidSetting, "Change sandbox.provider"),
             _ => (Fault::Unreachable, "Try again, or check the cluster's health"),
         };
         Error::new(fault, format_args!("The Kubernetes cluster at {} refused a request: {cause}. {cure}.", self.server))
