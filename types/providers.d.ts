@@ -18,7 +18,7 @@ export type ProviderName =
   | "auto";
 
 /** A setting that the named provider cannot honour is refused with `UNSUPPORTED`. */
-export interface ProviderOptions extends CloudSettings {
+export interface ProviderOptions extends CloudSettings, DockerSettings, KubernetesSettings {
   name: ProviderName;
   /** Overrides the environment. */
   serverUrl?: string | undefined;
@@ -63,6 +63,41 @@ export interface CloudSettings {
   useServerProxy?: boolean | undefined;
   /** agentbay: a policy that was made in its console. */
   policyId?: string | undefined;
+}
+
+/** For `docker` alone. */
+export interface DockerSettings {
+  /** A folder with `ca.pem`, `cert.pem` and `key.pem`, for an engine behind TLS. Default `DOCKER_CERT_PATH`. */
+  certPath?: string | undefined;
+  /** The most processes and threads in a container. Default 512. */
+  pidsLimit?: number | undefined;
+  /** One of the engine's OCI runtimes, such as `"runsc"`. */
+  runtime?: string | undefined;
+  /** For pulling a private image. It is sent for images of `registry` alone, which is Docker Hub by default. */
+  registryAuth?: { registry?: string | undefined; username: string; password: string } | undefined;
+}
+
+/** For `kubernetes` alone. */
+export interface KubernetesSettings {
+  /** A path. Default `KUBECONFIG`, then `~/.kube/config`, then the service account of the host's own pod. */
+  kubeconfig?: string | undefined;
+  /** Default: the kubeconfig's current one. */
+  context?: string | undefined;
+  /** Default: that of the context, or of the host's own pod. */
+  namespace?: string | undefined;
+  /** The certificate authority of `serverUrl`, where there is no kubeconfig. */
+  caFile?: string | undefined;
+  runtimeClassName?: string | undefined;
+  /** Quantities such as `"250m"`. The limits of CPU and memory are `cpu` and `memory`. */
+  resources?:
+    | { requests?: Record<string, string> | undefined; limits?: Record<string, string> | undefined }
+    | undefined;
+  /** Names of secrets in the namespace. */
+  imagePullSecrets?: readonly string[] | undefined;
+  /** How long a pod may wait for a node with room. Default 5,000. Raise it if the cluster adds nodes on demand. */
+  scheduleTimeoutMs?: number | undefined;
+  /** How many pods run ahead of need, up to 255. Each serves one sandbox. Default 0. */
+  warmPods?: number | undefined;
 }
 
 export interface ProviderProgress {
