@@ -10,6 +10,7 @@ import type { AttachmentOptions, Attachments, WorkspaceMethods } from "./types/w
 
 export * from "./types/agent.js";
 export * from "./types/browser.js";
+export * from "./types/connector.js";
 export * from "./types/devices.js";
 export * from "./types/history.js";
 export * from "./types/providers.js";

@@ -1,6 +1,7 @@
 export * from "./agent/index.js";
 export { openAudit } from "./audit.js";
 export { defineCommand } from "./commands.js";
+export { connectorTools } from "./connector/index.js";
 export { SandboxError } from "./error.js";
 export { createTenantHome, openSession } from "./home.js";
 export { processUsage, setProcessMemoryLimit } from "./process.js";

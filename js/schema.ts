@@ -1,9 +1,15 @@
 // A tool's input, described once for both the model and the check. As a Standard Schema it needs no framework.
 import type { InputSchema } from "../index.js";
+import { isRecord } from "./agent/options.js";
+
+type Type = keyof typeof HAS_TYPE;
 
 interface Field {
-  type: "string" | "number" | "integer" | "boolean";
+  /** Several mean any one of them. */
+  type: Type | readonly Type[];
   description: string;
+  /** For an object: what its values are. */
+  additionalProperties?: { type: Type };
   minimum?: number;
   maximum?: number;
   enum?: readonly string[];
@@ -14,6 +20,7 @@ const HAS_TYPE = {
   number: Number.isFinite,
   integer: Number.isInteger,
   boolean: (value: unknown) => typeof value === "boolean",
+  object: isRecord,
 };
 
 export function objectSchema<Input>(
@@ -45,7 +52,12 @@ export function jsonSchemaOf({ inputSchema }: { inputSchema: InputSchema<unknown
 function faultOf(name: string, value: unknown, fields: Record<string, Field>): string | undefined {
   const field = Object.hasOwn(fields, name) ? fields[name] : undefined;
   if (!field) return `Unknown input ${name}. Use one of: ${Object.keys(fields).join(", ")}.`;
-  if (!HAS_TYPE[field.type](value)) return `${name} must be of type ${field.type}.`;
+  const types = [field.type].flat();
+  if (!types.some((type) => HAS_TYPE[type](value))) return `${name} must be of type ${types.join(" or ")}.`;
+  const inner = field.additionalProperties?.type;
+  if (inner && !Object.values(value as object).every(HAS_TYPE[inner])) {
+    return `The values of ${name} must be of type ${inner}.`;
+  }
   if ((value as number) < (field.minimum ?? -Infinity)) return `${name} must be at least ${field.minimum}.`;
   if ((value as number) > (field.maximum ?? Infinity)) return `${name} must be at most ${field.maximum}.`;
   if (field.enum && !field.enum.includes(value as string)) return `${name} must be one of: ${field.enum.join(", ")}.`;
