@@ -5,7 +5,7 @@ use tenantbox_budget::Interrupt;
 use tenantbox_machine::{Fault, runtime};
 
 use super::{Call, Session};
-use crate::error::{Error, Reply, Result};
+use crate::error::{Code, Error, Reply, Result};
 use crate::redact::Redactor;
 
 impl Session {
@@ -14,7 +14,8 @@ impl Session {
         let interrupt = Interrupt::default();
         self.run(&interrupt.clone(), reply, move |call, _| {
             let mut result = call_tool(call, &name, &input, &interrupt)?;
-            redact(&mut result, &call.home.sandbox.redactor);
+            // An image's base64 may have a key's shape by chance. The sandbox's type hides those in what it makes of this.
+            redact(&mut result, &call.home.sandbox.redactor.clone().without_shapes());
             Ok(result.to_string())
         });
     }
@@ -23,8 +24,14 @@ impl Session {
 fn call_tool(call: &Call, name: &str, input: &str, interrupt: &Interrupt) -> Result<Value> {
     let fleet = call.home.fleet.as_ref().ok_or_else(|| tenantbox_machine::Error::no_tool(name))?;
     let arguments = serde_json::from_str(input).map_err(|_| Error::invalid("A tool's input must be JSON."))?;
-    call.record(call.entry("provider_tool", format!("{name} {input}").as_bytes()));
+    let subject = format!("{name} {input}").into_bytes();
+    let check = call.home.sandbox.policy.check_text(&subject);
+    match &check {
+        Ok(()) => call.record(call.entry("provider_tool", &subject)),
+        Err(blocked) => call.record_block(&subject, blocked),
+    }
     call.commit(|_| Ok(()))?;
+    check.map_err(|blocked| Error::new(Code::Blocked, blocked.reason))?;
 
     let mut in_use = fleet.acquire(&call.home, &call.session_id, interrupt)?;
     let outcome = runtime()?.block_on(in_use.running().machine.call_tool(name, arguments));
