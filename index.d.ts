@@ -5,6 +5,7 @@ import type { AgentOptions, AgentTurn, SessionOptions } from "./types/agent.js";
 import type { History, StorageOptions } from "./types/history.js";
 import type { ProviderName, ProviderOptions } from "./types/providers.js";
 import type { RemoteOptions } from "./types/service.js";
+import type { SubAgentOptions, SubAgentTool } from "./types/sub-agent.js";
 import type { Transfer } from "./types/transfer.js";
 import type { AttachmentOptions, Attachments, WorkspaceMethods } from "./types/workspace.js";
 
@@ -15,6 +16,7 @@ export * from "./types/devices.js";
 export * from "./types/history.js";
 export * from "./types/providers.js";
 export * from "./types/service.js";
+export * from "./types/sub-agent.js";
 export * from "./types/transfer.js";
 export * from "./types/workspace.js";
 
@@ -78,6 +80,8 @@ export interface SandboxOptions {
   network?: "none" | "open" | undefined;
   /** For a provider with a real OS: what stays in the machine, as globs. It replaces `node_modules` and its like. */
   syncExclude?: readonly string[] | undefined;
+  /** For a provider with a real OS: adds the `sub_claude_agent` tool. */
+  subAgent?: SubAgentOptions | undefined;
   /** Variables for every session. The host's environment is never visible. */
   env?: Variables | undefined;
   /** Shown as `***REDACTED***` wherever text leaves the sandbox. Empty and undefined entries are ignored. */
@@ -361,6 +365,8 @@ export type Tools = {
   bash: Tool<{ command: string; timeout?: number }, { stdout: string; stderr: string; exitCode: number }>;
   readFile: Tool<{ path: string; offset?: number; limit?: number }, { content: string }>;
   writeFile: Tool<{ path: string; content: string }, { success: true }>;
+  /** With `sandbox.subAgent`. */
+  sub_claude_agent?: SubAgentTool;
 };
 
 export interface Tool<Input, Output> {

@@ -17,6 +17,7 @@ import { remoteOpener } from "./remote/home.js";
 import { readAccess } from "./remote/options.js";
 import { auditListeners, controlOf, engine, fileMethods, request, startupListeners } from "./requests.js";
 import { createSession, type Setting } from "./session.js";
+import { readSubAgent, withoutSubAgent } from "./sub-agent/options.js";
 import { createTransfer } from "./transfer.js";
 import { createAttachments, readAttachmentOptions } from "./workspace/attachments.js";
 
@@ -30,6 +31,7 @@ export async function openHome(options: TenantHomeOptions, start: Opener): Promi
   checkId("tenantId", options?.tenantId);
   checkModel(options?.model);
   const attachmentOptions = readAttachmentOptions(options?.attachments);
+  const subAgent = readSubAgent(options?.sandbox);
   let openedAs = 0;
   const opened = request<HomeHandle>((id) => {
     openedAs = id;
@@ -60,6 +62,7 @@ export async function openHome(options: TenantHomeOptions, start: Opener): Promi
     control: controlOf(handle),
     commands: new Map(commands.map((one) => [one.name, one])),
     approval: approve && approvalCommand(approve),
+    subAgent,
   };
   if (onAudit) auditListeners.set(openedAs, auditListener(onAudit));
   if (onProgress) startupListeners.set(openedAs, startupListener(onProgress));
@@ -69,6 +72,13 @@ export async function openHome(options: TenantHomeOptions, start: Opener): Promi
     auditListeners.delete(openedAs);
     startupListeners.delete(openedAs);
   };
+  if (subAgent && !description.machine) {
+    await close();
+    throw new SandboxError(
+      "UNSUPPORTED",
+      "sandbox.subAgent runs a real program. Set sandbox.provider, such as docker.",
+    );
+  }
   return {
     tenantId,
     async openSession(sessionId: string, sessionOptions?: SessionOptions) {
@@ -105,7 +115,10 @@ function startupListener(onProgress: (progress: ProviderProgress) => void) {
 /** Leaves out the objects that only JavaScript uses, which the addon would copy whole. */
 function forAddon(options: unknown): unknown {
   const isRecord = typeof options === "object" && options !== null && !Array.isArray(options);
-  return isRecord ? { ...options, model: undefined, attachments: undefined, remote: undefined } : options;
+  if (!isRecord) return options;
+  const { sandbox } = options as { sandbox?: SandboxOptions };
+  const own = { model: undefined, attachments: undefined, remote: undefined };
+  return { ...options, ...own, sandbox: sandbox?.subAgent == null ? sandbox : withoutSubAgent(sandbox) };
 }
 
 /** On the way to UTF-8 all lone surrogates become one character, which would make distinct ids the same. */

@@ -7,6 +7,7 @@ export { createTenantHome, openSession } from "./home.js";
 export { processUsage, setProcessMemoryLimit } from "./process.js";
 export { createTenantToken } from "./remote/tenants.js";
 export { SandboxService } from "./service/index.js";
+export { claudeCodeRunner } from "./sub-agent/claude-code.js";
 export { bash, readFile, writeFile } from "./tools.js";
 export { backupTenant, deleteTenant } from "./transfer.js";
 export * from "./workspace/index.js";

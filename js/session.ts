@@ -16,6 +16,7 @@ import type { Chunk, Description, Invocation, SessionHandle } from "./native.js"
 import { type Control, fileMethods, type Listener, request } from "./requests.js";
 import { untilAborted } from "./signal.js";
 import { isStream, StreamedInput } from "./stdin.js";
+import type { SubAgent } from "./sub-agent/options.js";
 import { settings } from "./tools.js";
 import { workspaceMethods } from "./workspace/methods.js";
 
@@ -30,6 +31,7 @@ export interface Setting extends Description {
   attachments: Attachments;
   commands: ReadonlyMap<string, CustomCommand>;
   approval: CustomCommand | undefined;
+  subAgent: SubAgent | undefined;
 }
 
 /** Kept beside the sessions, as their settings are. */

@@ -4,8 +4,9 @@ import { SandboxError } from "../error.js";
 import type { SessionHandle } from "../native.js";
 import { request } from "../requests.js";
 import type { Setting } from "../session.js";
+import { SUB_AGENT_TOOL, subAgentTool } from "../sub-agent/tool.js";
 import { createTools, TOOL_NAMES } from "../tools.js";
-import type { ToolHost } from "./host-tool.js";
+import { hostTool, type ToolHost } from "./host-tool.js";
 import { checkOptions } from "./options.js";
 import { systemPrompt } from "./prompt.js";
 import { adjustTools, enabledTools, type Slots, TOOL_OPTIONS } from "./toolset.js";
@@ -76,7 +77,10 @@ export class SessionAgent {
 
   #builtIn(): Slots {
     const tools: Partial<Tools> = this.setting.hasShell ? createTools(this.#host.session, this.setting) : {};
-    return new Map(TOOL_NAMES.map((name) => [name, tools[name]]));
+    const slots = new Map<string, Toolset[string] | undefined>(TOOL_NAMES.map((name) => [name, tools[name]]));
+    const { subAgent } = this.setting;
+    if (subAgent) slots.set(SUB_AGENT_TOOL, hostTool(SUB_AGENT_TOOL, subAgentTool(subAgent, this.setting), this.#host));
+    return slots;
   }
 }
 
