@@ -8,6 +8,8 @@ import { checkSettings, integer, operationsOf, SIZE_SETTING } from "./driver/too
 import type { Settings } from "./inside/browser/launch.js";
 import type { Kind } from "./kind.js";
 
+export const DEFAULT_VIEWPORT = { width: 1280, height: 720 };
+
 const SETTINGS = {
   viewport: SIZE_SETTING,
   localPorts: { type: "array", items: integer("A port.", 1, 65_535) },
@@ -23,16 +25,17 @@ export const browser: Kind<BrowserSettings> = {
   needsRealOs: true,
   settings: ["viewport", "localPorts", "executablePath", "playwrightPath"],
 
-  sandbox(options, settings) {
+  sandbox(options, settings, { isRemote }) {
     checkSettings("browser", settings, SETTINGS);
+    if (isRemote) return options;
     const playwright = playwrightFor(options, settings);
     return showing(withMemory(options), playwright ? [playwright] : []);
   },
 
   async create(context) {
-    const { session, settings, options } = context;
-    const { viewport = { width: 1280, height: 720 }, localPorts = [], executablePath } = settings;
-    const playwrightPath = playwrightFor(options, settings);
+    const { session, settings, options, isRemote } = context;
+    const { viewport = DEFAULT_VIEWPORT, localPorts = [], executablePath } = settings;
+    const playwrightPath = isRemote ? settings.playwrightPath : playwrightFor(options, settings);
     const inside: Settings = { viewport, localPorts: [...localPorts], executablePath, playwrightPath };
     const driver = await Driver.connect("browser", inside, context);
     return { tools: session.tools, operations: operationsOf(BROWSER_TOOLS, session, driver) };
@@ -48,7 +51,10 @@ function withMemory(options: SandboxOptions): SandboxOptions {
 
 /** On `local`, the application's own will do. */
 function playwrightFor(options: SandboxOptions, { playwrightPath }: BrowserSettings): string | undefined {
-  if (playwrightPath || !isLocal(options)) return playwrightPath;
+  return playwrightPath ?? (isLocal(options) ? applicationsPlaywright() : undefined);
+}
+
+export function applicationsPlaywright(): string | undefined {
   // tenantbox may be linked into the application, and then does not see its packages.
   const paths = [__dirname, dirname(process.argv[1] ?? "."), process.cwd()];
   try {

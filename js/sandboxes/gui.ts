@@ -42,9 +42,9 @@ export const gui: Kind<GuiSettings> = {
   needsRealOs: true,
   settings: ["screen"],
 
-  sandbox(options, settings) {
+  sandbox(options, settings, { isRemote }) {
     checkSettings("gui", settings, { screen: SIZE_SETTING });
-    return showing(options);
+    return isRemote ? options : showing(options);
   },
 
   async create(context) {

@@ -10,7 +10,7 @@ export interface Kind<Settings extends object = object> {
   /** The names that `types.<name>` takes beside `sandbox`. Any other is refused. The kind checks their values. */
   settings?: readonly (keyof Settings & string)[];
   /** The options of its home, from the service's `sandbox` with the type's own laid over it. */
-  sandbox?(options: SandboxOptions, settings: Settings): SandboxOptions;
+  sandbox?(options: SandboxOptions, settings: Settings, place: { isRemote: boolean }): SandboxOptions;
   /** Options that it has unless the host sets them, or the provider or the service refuses them. */
   prefers?: SandboxOptions;
   /** Called once in each process that connects. */
@@ -24,6 +24,8 @@ export interface KindContext<Settings extends object = object> {
   settings: Settings;
   /** What the home was opened with. A service may have narrowed it. */
   options: SandboxOptions;
+  /** On a service, whose provider and whose files are not this host's. */
+  isRemote: boolean;
 }
 
 /** What a type adds to the methods of a session, which every sandbox has. */

@@ -2,7 +2,7 @@
 import type { InputsOf, MobileCalls, MobileSettings } from "../../index.js";
 import { invalid, SandboxError } from "../error.js";
 import { settingOf } from "../tools.js";
-import { providerOf, showing } from "./driver/host.js";
+import { showing } from "./driver/host.js";
 import { Driver } from "./driver/index.js";
 import { integer, operationsOf, point, refuseSecrets, type ToolSpecs, text } from "./driver/tools.js";
 import type { Kind } from "./kind.js";
@@ -52,19 +52,20 @@ export const mobile: Kind<MobileSettings> = {
   needsRealOs: true,
   settings: ["device"],
 
-  sandbox(options, { device }) {
-    const { allowedHosts = [], network } = options;
-    // Without a provider here it is a service's, whose own options must allow the device.
-    const isClosed = providerOf(options)?.name !== "virtual" && network !== "open" && Array.isArray(allowedHosts);
-    return showing(isClosed && isAddress(device) ? { ...options, allowedHosts: [...allowedHosts, device] } : options);
-  },
-
-  async create(context) {
-    const { session, settings } = context;
-    const { device } = settings;
+  sandbox(options, { device }, { isRemote }) {
     if (!isAddress(device)) {
       throw invalid('types.mobile.device must say where the device\'s adb listens, as in "192.168.1.20:5555".');
     }
+    // A service's own options must allow the device.
+    if (isRemote) return options;
+    const { allowedHosts = [], network } = options;
+    const isClosed = network !== "open" && Array.isArray(allowedHosts);
+    return showing(isClosed ? { ...options, allowedHosts: [...allowedHosts, device] } : options);
+  },
+
+  async create(context) {
+    const { session } = context;
+    const { device } = context.settings;
     const { machine, network } = settingOf(session);
     if (!machine?.isNetworkOpen && !network) {
       throw new SandboxError("UNSUPPORTED", `The sandbox has no network. Add ${device} to the service's allowedHosts.`);

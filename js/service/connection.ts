@@ -56,10 +56,10 @@ export async function openConnection(identity: Identity, setup: Setup, forget: (
 }
 
 async function openContext(identity: Identity, setup: Setup) {
-  const { settings, options } = optionsFor(identity.type, setup.options);
+  const { settings, options, isRemote } = optionsFor(identity.type, setup.options);
   const home = await openHomeAt(setup.place, identity, options);
   try {
-    return { home, session: await home.openSession(identity.ownSessionId), settings, options };
+    return { home, session: await home.openSession(identity.ownSessionId), settings, options, isRemote };
   } catch (thrown) {
     await home.close();
     throw thrown;

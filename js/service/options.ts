@@ -23,11 +23,12 @@ function checkSandbox(name: string, sandbox: unknown): void {
 export function optionsFor(
   type: string,
   service: SandboxServiceOptions,
-): { settings: object; options: SandboxOptions } {
+): { settings: object; options: SandboxOptions; isRemote: boolean } {
   const types = service.types as Record<string, { sandbox?: SandboxOptions } | undefined> | undefined;
   const { sandbox, ...settings } = types?.[type] ?? {};
   const options = layOver(service.sandbox ?? {}, sandbox ?? {});
-  return { settings, options: kindOf(type).sandbox?.(options, settings) ?? options };
+  const isRemote = service.baseUrl != null;
+  return { settings, options: kindOf(type).sandbox?.(options, settings, { isRemote }) ?? options, isRemote };
 }
 
 /** A type's option replaces the service's. But one more limit, variable or secret must not cost it all the others. */

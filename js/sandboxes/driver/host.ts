@@ -1,5 +1,6 @@
 // What a sandbox on this host is shown of the host's own installation.
 import type { ProviderOptions, SandboxOptions } from "../../../index.js";
+import type { KindContext } from "../kind.js";
 
 export function providerOf({ provider = "virtual" }: SandboxOptions): ProviderOptions {
   return typeof provider === "string" ? { name: provider } : provider;
@@ -11,8 +12,8 @@ export function isLocal(options: SandboxOptions): boolean {
 }
 
 /** On `local` a driver runs on this very Node.js, which a version manager keeps outside the sandbox's PATH. */
-export function nodeFor(options: SandboxOptions): string {
-  return isLocal(options) ? process.execPath : "node";
+export function nodeFor({ options, isRemote }: KindContext): string {
+  return !isRemote && isLocal(options) ? process.execPath : "node";
 }
 
 /** Lets a `local` sandbox read Node.js and these paths. */

@@ -3,22 +3,22 @@ import { createHash } from "node:crypto";
 import type { BashOptions, BashResult, CallOptions, Session } from "../../../index.js";
 import { WORKSPACE } from "../../adapters/shell.js";
 import { isRecord } from "../../agent/options.js";
-import { redactValue } from "../../agent/redact.js";
 import { SandboxError } from "../../error.js";
 import { settingOf } from "../../tools.js";
 import { type DriverName, EXPORTS_FILE, type Reply, type Request } from "../inside/protocol.js";
 import type { KindContext } from "../kind.js";
 import { fetchImage } from "./bytes.js";
 import { nodeFor } from "./host.js";
-import { runScript } from "./script.js";
+import { labelOf, runScript } from "./script.js";
 import { INSTALL, sources } from "./sources.js";
+import { inOrder } from "./tools.js";
 
 /** The exit codes with which the script says what the sandbox lacks. */
 const [NO_NODE, NOT_INSTALLED] = [69, 78];
 /** Beyond an action's own time: for starting a program, and for waiting on a download. */
 const ALLOWANCE_MS = 90_000;
 /** About as much as the other tools give a model. */
-const MOST_ROOM = 24_000;
+export const MOST_ROOM = 24_000;
 
 export interface DriverOptions extends CallOptions {
   /** How long the action is meant to take, beside the session's timeout. */
@@ -33,16 +33,15 @@ export class Driver {
   readonly #network: Request["network"];
   /** From calls that gave no result to put them in. */
   #notes: string[] = [];
-  #queue: Promise<unknown> = Promise.resolve();
 
   private constructor(
     private readonly name: DriverName,
     private readonly settings: object,
-    { session, options }: KindContext,
+    context: KindContext,
   ) {
-    const { machine, network } = settingOf(session);
-    this.#session = session;
-    this.#node = nodeFor(options);
+    const { machine, network } = settingOf(context.session);
+    this.#session = context.session;
+    this.#node = nodeFor(context);
     this.#network = machine?.isNetworkOpen ? "open" : (network?.hosts ?? []);
     const version = createHash("sha256").update(JSON.stringify([sources(name), settings, this.#network]));
     this.#prelude = `folder="$HOME/.tenantbox/${name}-${version.digest("hex").slice(0, 12)}"`;
@@ -56,19 +55,15 @@ export class Driver {
   }
 
   /** Calls run in order, so that one's screenshot is fetched before the next replaces it. */
-  call(method: string, input: object, options: DriverOptions): Promise<object> {
-    const result = this.#queue.then(async () => {
-      const { value, image } = await this.#ask(method, input, options);
-      const picture = image && { image: await fetchImage(this.#session, image, options.signal) };
-      const notes = this.#notes.splice(0);
-      return { ...(notes.length > 0 && { notes }), ...value, ...picture };
-    });
-    this.#queue = result.catch(() => {});
-    return result;
-  }
+  readonly call = inOrder(async (method: string, input: object, options: DriverOptions): Promise<object> => {
+    const { value, image } = await this.#ask(method, input, options);
+    const picture = image && { image: await fetchImage(this.#session, image, options.signal) };
+    const notes = this.#notes.splice(0);
+    return { ...(notes.length > 0 && { notes }), ...value, ...picture };
+  });
 
   async #ask(method: string, input: object, { signal, extraMs = 0 }: DriverOptions) {
-    const { limits, redact } = settingOf(this.#session);
+    const { limits } = settingOf(this.#session);
     const request: Request = {
       driver: this.name,
       settings: this.settings,
@@ -80,8 +75,7 @@ export class Driver {
       room: Math.min(MOST_ROOM, Math.floor(limits.outputBytes / 5)),
     };
     const timeoutMs = Math.min(request.timeoutMs + ALLOWANCE_MS, limits.maxTimeoutMs);
-    // As a comment, the call is seen by `blockedPatterns` and the audit. JSON has no line break to end that.
-    const label = `# ${method} ${JSON.stringify(redactValue(input, redact))}`;
+    const label = labelOf(this.#session, method, input);
     const reply = this.#read(await this.#run(label, { stdin: JSON.stringify(request), signal, timeoutMs }));
     if (Array.isArray(reply.notes)) this.#notes.push(...reply.notes);
     if ("value" in reply) return reply;

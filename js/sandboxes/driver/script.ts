@@ -1,6 +1,8 @@
 // Runs a script of our own in the sandbox.
 import type { BashOptions, BashResult, Session } from "../../../index.js";
+import { redactValue } from "../../agent/redact.js";
 import { SandboxError } from "../../error.js";
+import { settingOf } from "../../tools.js";
 
 const KILLED = 137;
 
@@ -14,4 +16,9 @@ export async function runScript(session: Session, script: string, options: BashO
     throw new SandboxError("RESOURCE_LIMIT", "The sandbox ran out of memory. Raise sandbox.provider.memory.");
   }
   return result;
+}
+
+/** A comment that shows a call to `blockedPatterns`. JSON has no line break to end it. */
+export function labelOf(session: Session, method: string, input: object): string {
+  return `# ${method} ${JSON.stringify(redactValue(input, settingOf(session).redact))}`;
 }

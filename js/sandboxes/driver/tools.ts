@@ -30,6 +30,16 @@ export function operationsOf(specs: Record<string, ToolSpec>, session: Session, 
   return Object.fromEntries(entries);
 }
 
+/** Makes each call wait for the one before it. */
+export function inOrder(perform: Performer["call"]): Performer["call"] {
+  let queue: Promise<unknown> = Promise.resolve();
+  return (name, input, options) => {
+    const result = queue.then(() => perform(name, input, options));
+    queue = result.catch(() => {});
+    return result;
+  };
+}
+
 /** What is typed goes to a page or an app, and from there over a connection that the proxy cannot read. */
 export function refuseSecrets(session: Session, ...texts: (string | undefined)[]): void {
   const { redact } = settingOf(session);
