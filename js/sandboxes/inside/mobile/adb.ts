@@ -40,7 +40,13 @@ export async function withDevice<T>(call: Call<Device>, work: (shell: Shell) => 
   const server = await startServer({ name: "adb", command: [program, "nodaemon", "server"], logFile: "log", isReady });
   try {
     const said = (await adb("connect", address)).stdout.toString().trim();
-    if (!said.startsWith("connected")) throw notConnected(device, said.replaceAll(address, device));
+    if (said.includes("authenticate")) {
+      // The device is now asking its owner, and stops asking when the connection ends.
+      await adb("-s", address, "wait-for-device").catch(() => Promise.reject(notTrusted(device)));
+    } else if (!said.startsWith("connected")) {
+      const cure = `Check that ${device} is running, with adb over TCP on.`;
+      throw new Failure("PROVIDER_UNREACHABLE", `adb: ${said.replaceAll(address, device)}. ${cure}`);
+    }
     return await work(async (line, service = "shell") => {
       const { isOk, stdout, stderr } = await adb("-s", address, service, line);
       if (isOk) return stdout;
@@ -62,12 +68,9 @@ async function routeTo(device: string): Promise<string> {
   return listenOnLoopback(relay);
 }
 
-function notConnected(device: string, said: string): Failure {
-  if (said.includes("authenticate")) {
-    return new Failure(
-      "UNAUTHORIZED",
-      `The device ${device} does not trust this sandbox. Allow debugging on its screen.`,
-    );
-  }
-  return new Failure("PROVIDER_UNREACHABLE", `adb: ${said}. Check that ${device} is running, with adb over TCP on.`);
+function notTrusted(device: string): Failure {
+  return new Failure(
+    "UNAUTHORIZED",
+    `The device ${device} does not trust this sandbox. Allow debugging on its screen.`,
+  );
 }
