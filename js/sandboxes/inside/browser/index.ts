@@ -7,10 +7,10 @@ import { startServer } from "../programs.js";
 import { type Call, EXPORTS_FILE, Failure, failed, type Reply, withNotes } from "../protocol.js";
 import { isListening } from "../sockets.js";
 import { findChromium, type Settings } from "./launch.js";
+import { LOST } from "./operator.js";
 
 /** Relative, since the path of a socket may have only about 100 bytes. */
 export const SOCKET = "browser.socket";
-export const LOST = "The browser had ended and was started again. Its tabs, cookies and other state were lost.";
 
 /** The shell's variables outlast the machine, so this one tells a replaced machine from a first start. */
 const STARTED = "TENANTBOX_BROWSER";

@@ -4,19 +4,14 @@ import { join } from "node:path";
 import { findProgram, missing } from "../programs.js";
 import { type Call, Failure } from "../protocol.js";
 import { listenOnLoopback, loginOf, proxyOfSandbox, REFUSAL } from "../sockets.js";
-import { type Browser, type Chromium, findPlaywright } from "./playwright.js";
+import { chromiumIn, findPlaywright } from "./playwright.js";
+import type { Launched } from "./window.js";
 
 export interface Settings {
   viewport: { width: number; height: number };
   localPorts: number[];
   executablePath?: string | undefined;
   playwrightPath?: string | undefined;
-}
-
-export interface Launched {
-  browser: Browser;
-  /** None, if the network is open. */
-  proxy: URL | undefined;
 }
 
 const NAMES = ["chromium", "chromium-browser", "google-chrome-stable", "google-chrome"];
@@ -39,10 +34,6 @@ export function findChromium({ executablePath, playwrightPath }: Settings): stri
   throw missing(executablePath ?? "Chromium", "apt-get install chromium");
 }
 
-function chromiumIn(playwright: string): Chromium {
-  return require(playwright).chromium;
-}
-
 export async function launch({ settings, network, folder }: Call<Settings>): Promise<Launched> {
   const { proxy, direct } = await routes(network);
   const local = settings.localPorts.flatMap((port) => [`localhost:${port}`, `127.0.0.1:${port}`, `[::1]:${port}`]);
@@ -55,7 +46,8 @@ export async function launch({ settings, network, folder }: Call<Settings>): Pro
     ...(proxy && { proxy: { server: proxy.origin, bypass, ...loginOf(proxy) } }),
   };
   try {
-    return { browser: await chromiumIn(findPlaywright(settings.playwrightPath)).launch(options), proxy };
+    const browser = await chromiumIn(findPlaywright(settings.playwrightPath)).launch(options);
+    return { browser, viewport: settings.viewport, proxy };
   } catch (thrown) {
     const said = (thrown as Error).message.split("\n").filter((line) => /^browserType|\[err\]/.test(line));
     const cure = "Check that the sandbox has Chromium's libraries, and 1 GiB of memory.";

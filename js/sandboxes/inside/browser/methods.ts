@@ -1,18 +1,30 @@
 // What each `browser_*` tool does to the window.
-import { writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { BrowserCalls, InputsOf } from "../../../../index.js";
-import type { Workspace } from "../files.js";
 import { Failure, type Outcome } from "../protocol.js";
 import { navigate } from "./navigate.js";
-import type { Wait } from "./playwright.js";
+import type { Upload, Wait } from "./playwright.js";
 import type { Tab } from "./tab.js";
 import { firstThatFit } from "./text.js";
 import type { Window } from "./window.js";
 
+/** The way into the workspace and out of it. */
+export interface Files {
+  upload(path: string): Promise<Upload>;
+  /** `path` is for the caller, and `file` is where the bytes can be fetched. */
+  save(bytes: Buffer, destination: Destination): Promise<{ path: string; file: string }>;
+}
+
+/** Without a `filename`, a new file in `folder` that is called much like `name`. */
+export interface Destination {
+  filename: string | undefined;
+  folder: string;
+  name: string;
+}
+
 export interface Scene {
   window: Window;
-  workspace: Workspace;
+  files: Files;
   room: number;
   /** For a page to load or answer. */
   wait: Wait;
@@ -55,11 +67,11 @@ export const METHODS: Methods = {
     await (await tab.element(ref)).selectOption(values, briefly);
   }),
 
-  browser_file_upload: onPage(async (tab, { paths, ref }, { workspace, briefly }) => {
-    const files = paths.map((path) => workspace.source(path));
-    if (ref) return (await tab.element(ref)).setInputFiles(files, briefly);
+  browser_file_upload: onPage(async (tab, { paths, ref }, { files, briefly }) => {
+    const uploads = await Promise.all(paths.map(files.upload));
+    if (ref) return (await tab.element(ref)).setInputFiles(uploads, briefly);
     if (!tab.fileChooser) throw invalid("No file chooser is open. Click the page's button first, or give its ref.");
-    await tab.fileChooser.setFiles(files, briefly);
+    await tab.fileChooser.setFiles(uploads, briefly);
     tab.fileChooser = undefined;
   }),
 
@@ -79,22 +91,21 @@ export const METHODS: Methods = {
     return stateOf(scene);
   },
 
-  async browser_take_screenshot({ filename, raw, ref, full_page = false }, { window, workspace, wait }) {
+  async browser_take_screenshot({ filename, raw, ref, full_page = false }, { window, files, wait }) {
     const tab = await usableTab(window);
     const isJpeg = filename && /\.(png|jpe?g)$/i.test(filename) ? !/png$/i.test(filename) : raw === false;
     const options = { ...wait, type: isJpeg ? "jpeg" : "png" } as const;
-    const file = filename ? workspace.target(filename) : workspace.newTarget("screenshots", `page.${options.type}`);
     const element = ref ? await tab.element(ref) : undefined;
     const bytes = await (element?.screenshot(options) ?? tab.page.screenshot({ ...options, fullPage: full_page }));
-    writeFileSync(file, bytes);
-    return { value: { path: workspace.shown(file) }, image: { file, size: bytes.length } };
+    const { path, file } = await files.save(bytes, { filename, folder: "screenshots", name: `page.${options.type}` });
+    return { value: { path }, image: { file, size: bytes.length } };
   },
 
-  async browser_pdf_save({ filename }, { window, workspace }) {
+  async browser_pdf_save({ filename }, { window, files }) {
     const { page } = await usableTab(window);
-    const file = filename ? workspace.target(filename) : workspace.newTarget("downloads", "page.pdf");
-    writeFileSync(file, await page.pdf({ printBackground: true }));
-    return { value: { path: workspace.shown(file) } };
+    const pdf = await page.pdf({ printBackground: true });
+    const { path } = await files.save(pdf, { filename, folder: "downloads", name: "page.pdf" });
+    return { value: { path } };
   },
 
   async browser_console_messages(_, { window, room }) {

@@ -10,6 +10,7 @@ export interface Wait {
 export interface Chromium {
   executablePath(): string;
   launch(options: object): Promise<Browser>;
+  connectOverCDP(address: string, options: Wait): Promise<Browser>;
 }
 
 export interface Browser {
@@ -58,6 +59,9 @@ export interface Page {
   close(): Promise<void>;
 }
 
+/** A path, or a file's content. */
+export type Upload = string | { name: string; mimeType: string; buffer: Buffer };
+
 type Shot = Wait & { type: "png" | "jpeg" };
 
 export interface Locator {
@@ -71,7 +75,7 @@ export interface Locator {
   pressSequentially(text: string, options: Wait): Promise<void>;
   press(key: string, options: Wait): Promise<void>;
   selectOption(values: string[], options: Wait): Promise<unknown>;
-  setInputFiles(paths: string[], options: Wait): Promise<void>;
+  setInputFiles(files: Upload[], options: Wait): Promise<void>;
   waitFor(options: Wait & { state: "visible" | "hidden" }): Promise<void>;
   screenshot(options: Shot): Promise<Buffer>;
 }
@@ -84,7 +88,7 @@ export interface Dialog {
 }
 
 export interface FileChooser {
-  setFiles(paths: string[], options: Wait): Promise<void>;
+  setFiles(files: Upload[], options: Wait): Promise<void>;
 }
 
 export interface Download {
@@ -125,4 +129,8 @@ export function findPlaywright(given: string | undefined): string {
   if (major === 1 && minor < LEAST_MINOR_VERSION)
     throw missing(`playwright-core 1.${LEAST_MINOR_VERSION} or later`, install);
   return dirname(manifest);
+}
+
+export function chromiumIn(playwright: string): Chromium {
+  return require(playwright).chromium;
 }

@@ -1,11 +1,14 @@
 // Keeps what a page says within the room of a reply.
 
+/** Chinese and Japanese have no spaces. */
+const BETWEEN_WORDS = /[\s?&\u3000-\u9fff]/;
+
 /** Cuts between words, since the host could not recognise half of a secret. */
 export function clip(text: string, most: number): string {
   if (text.length <= most) return text;
-  const start = text.slice(0, most);
-  const end = Math.max(...[" ", "\n", "?", "&"].map((separator) => start.lastIndexOf(separator)), 0);
-  return `${start.slice(0, end)}[...]`;
+  let end = most;
+  while (end > 0 && !BETWEEN_WORDS.test(text.charAt(end))) end--;
+  return `${text.slice(0, end)}[...]`;
 }
 
 /** As many of the first items as fit. */

@@ -1,16 +1,23 @@
 // The running browser: its tabs, which of them is in front, and what it has to report.
 import type { BrowserTab, PageState } from "../../../../index.js";
 import { Failure } from "../protocol.js";
-import { Downloads } from "./downloads.js";
-import type { Launched, Settings } from "./launch.js";
-import type { Context, Page, Wait } from "./playwright.js";
+import type { Downloads } from "./downloads.js";
+import type { Browser, Context, Page, Wait } from "./playwright.js";
 import { MOST_LINE_CHARACTERS, Tab } from "./tab.js";
 import { clip, firstThatFit, pageOfLines } from "./text.js";
 
 const MOST_TABS = 20;
 
+export interface Launched {
+  browser: Browser;
+  viewport: { width: number; height: number };
+  /** None, if the network is open. */
+  proxy?: URL | undefined;
+  /** None, if the browser is on another machine. */
+  downloads?: Downloads;
+}
+
 export class Window {
-  readonly downloads = new Downloads();
   /** For the next reply. */
   readonly notes = new Set<string>();
   #tabs: Tab[] = [];
@@ -23,9 +30,11 @@ export class Window {
     context.on("page", (page) => this.#adopt(page));
   }
 
-  static async open(launched: Launched, { viewport }: Settings): Promise<Window> {
+  static async open(launched: Launched): Promise<Window> {
+    const { browser, viewport, downloads } = launched;
     // A service worker's requests would be missing from the list.
-    return new Window(launched, await launched.browser.newContext({ viewport, serviceWorkers: "block" }));
+    const options = { viewport, serviceWorkers: "block", acceptDownloads: downloads !== undefined };
+    return new Window(launched, await browser.newContext(options));
   }
 
   async front(): Promise<Tab> {
@@ -87,7 +96,10 @@ export class Window {
     }
     const tab = new Tab(page);
     this.#tabs.push(tab);
-    page.on("download", (download) => this.downloads.add(download));
+    page.on("download", (download) => {
+      if (this.launched.downloads) this.launched.downloads.add(download);
+      else this.notes.add("This browser cannot download files.");
+    });
     page.on("crash", () => close("A tab crashed, perhaps for lack of memory, and its state was lost."));
     page.on("close", () => {
       this.#tabs = this.#tabs.filter((other) => other !== tab);

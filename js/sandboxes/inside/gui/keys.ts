@@ -27,16 +27,14 @@ const KEYSYMS = new Map(
   }),
 );
 
+/** The names of the keys that are pressed together, for each press. A plus sign may be a key too. */
+export function combinationsOf(text: string): string[][] {
+  return (text.match(/\S+/g) ?? ["space"]).map((combination) => combination.split(/(?<=[^+])\+(?=.)/));
+}
+
 export function keyArguments(text: string): string[] {
-  const combinations = text.trim().split(/\s+/);
   // xdotool would run a word such as `exec` as its next command. With a plus after it, it is only ever a key.
-  return combinations.map(
-    (combination) =>
-      `${combination
-        .split(/(?<=[^+])\+(?=.)/)
-        .map(keysym)
-        .join("+")}+`,
-  );
+  return combinationsOf(text).map((names) => `${names.map(keysym).join("+")}+`);
 }
 
 function keysym(name: string): string {
