@@ -1,15 +1,17 @@
-import type { Tools } from "../index.js";
-import type { MethodsOf, NoInput, Signature, ToolsOf } from "./browser.js";
+import type { Tools, Toolset } from "../index.js";
+import type { BrowserCalls, MethodsOf, NoInput, Signature, ToolsOf } from "./browser.js";
 import type { Sandbox, SandboxImage } from "./service.js";
 
 declare module "./service.js" {
   interface SandboxTypes {
     gui: GuiSandbox;
     mobile: MobileSandbox;
+    agentbay: AgentBaySandbox;
   }
   interface SandboxTypeSettings {
     gui: GuiSettings;
     mobile: MobileSettings;
+    agentbay: AgentBaySettings;
   }
 }
 
@@ -94,3 +96,19 @@ export interface MobileCalls {
   mobile_get_screenshot: Signature<{ filename?: string }, [filename?: string], Screenshot>;
   mobile_get_screen_resolution: Signature<NoInput, [], { width: number; height: number }>;
 }
+
+export type AgentBayDevice = "desktop" | "mobile" | "browser";
+
+export interface AgentBaySettings {
+  /** Which tools it has beside the shell's. It also picks the image, unless the provider names one. Default "desktop". */
+  device?: AgentBayDevice | undefined;
+  /** The folder of playwright-core on this host, for the browser. By default the application's. */
+  playwrightPath?: string | undefined;
+}
+
+/** Closing it ends its AgentBay session. The methods of a device that it does not have reject with `UNSUPPORTED`. */
+export interface AgentBaySandbox
+  extends Sandbox<"agentbay", Tools & Toolset>,
+    MethodsOf<GuiCalls>,
+    MethodsOf<MobileCalls>,
+    MethodsOf<BrowserCalls> {}

@@ -1,5 +1,6 @@
 // Every type of sandbox, by the name that `connect` takes.
 import { invalid } from "../error.js";
+import { agentbay } from "../sandboxes/agentbay.js";
 import { base } from "../sandboxes/base.js";
 import { browser } from "../sandboxes/browser.js";
 import { code } from "../sandboxes/code.js";
@@ -17,6 +18,7 @@ const KINDS = {
   browser,
   gui,
   mobile,
+  agentbay,
 };
 
 export const TYPES = Object.keys(KINDS);
