@@ -1,0 +1,18 @@
+# The image of the `gui` sandbox, for the docker and kubernetes providers. It has not yet been built.
+#
+#   docker build --tag tenantbox-gui images/gui
+FROM docker.io/library/node:22-bookworm-slim
+
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends \
+      ca-certificates fonts-dejavu-core mousepad openbox procps xdotool xterm xvfb \
+    && rm -rf /var/lib/apt/lists/*
+
+# The base image calls the user with the id 1000 "node".
+RUN usermod --login user --move-home --home /home/user node \
+    && groupmod --new-name user node \
+    && install --directory --owner user --group user /workspace
+
+USER 1000:1000
+WORKDIR /workspace
+CMD ["bash"]
