@@ -100,12 +100,12 @@ impl Sandbox {
         let env = env.extend_env(request.env.take().extend_env(defaults)?)?;
         let machines = request.choose(network.as_deref().map_or_else(Vec::new, Network::hosts), &limits)?;
         let secrets = secrets.list()?.into_iter().filter_map(|secret| secret.optional(Input::text).transpose());
-        let provider_keys = machines.iter().flat_map(|choice| choice.provider.secrets());
+        let provider_keys = machines.as_ref().map_or_else(Vec::new, |choice| choice.provider.secrets());
         Ok(Self {
             has_shell,
             machines: machines.map(Arc::new),
             env,
-            redactor: Redactor::new(secrets.chain(provider_keys.map(Ok)).collect::<Result<_>>()?)?,
+            redactor: Redactor::new(secrets.chain(provider_keys.into_iter().map(Ok)).collect::<Result<_>>()?)?,
             policy: Policy::read(policy)?,
             custom_commands: read_command_names(custom_commands)?,
             network,
