@@ -9,6 +9,7 @@ use crate::input::Input;
 use crate::redact::Redactor;
 
 pub const WORKSPACE: &[u8] = b"/workspace";
+pub const READ_A_PART: &str = "Read a part with sed or head, or raise sandbox.limits.readFileBytes.";
 /// A listing is made outside any call's budget, and a volume can hold millions of long paths.
 const MOST_LISTING_BYTES: usize = 64 << 20;
 /// What a listed file costs beside its path.
@@ -52,7 +53,7 @@ pub fn open(files: &Files, path: &[u8], options: OpenOptions) -> fs::Result<File
 }
 
 pub fn read(files: &Files, path: &[u8], most_bytes: u64) -> Result<Vec<u8>> {
-    read_within(files, path, most_bytes, "Read a part with sed or head, or raise sandbox.limits.readFileBytes.")
+    read_within(files, path, most_bytes, READ_A_PART)
 }
 
 /// `cure` is for a file that is too large.
@@ -110,9 +111,21 @@ pub struct FileEntry {
     modified_at: i64,
 }
 
+impl FileEntry {
+    pub fn new(path: &[u8], kind: FileKind, size: u64, mode: u32, modified_at: i64, redactor: &Redactor) -> Self {
+        let r#type = match kind {
+            FileKind::File => "file",
+            FileKind::Directory => "directory",
+            FileKind::Symlink => "symlink",
+            FileKind::CharDevice | FileKind::Fifo => "other",
+        };
+        Self { path: redactor.text(path), name: redactor.text(path::basename(path)), r#type, size, mode, modified_at }
+    }
+}
+
 pub struct Listing {
     pub path: Vec<u8>,
-    depth: u64,
+    pub depth: u64,
 }
 
 impl Listing {
@@ -132,18 +145,8 @@ impl Listing {
             Error::new(Code::TooLarge, format_args!("{} has too many files to list. {cure}", self.path.as_bstr()))
         })?;
         let skipped = usize::from(found.first().is_some_and(|(_, top)| top.is_dir()));
-        let entry = |(path, metadata): &Found| FileEntry {
-            path: redactor.text(&path[..]),
-            name: redactor.text(path::basename(path)),
-            r#type: match metadata.kind {
-                FileKind::File => "file",
-                FileKind::Directory => "directory",
-                FileKind::Symlink => "symlink",
-                FileKind::CharDevice | FileKind::Fifo => "other",
-            },
-            size: metadata.size,
-            mode: metadata.mode,
-            modified_at: metadata.modified.0.div_euclid(1_000_000),
+        let entry = |(path, Metadata { kind, size, mode, modified, .. }): &Found| {
+            FileEntry::new(path, *kind, *size, *mode, modified.0.div_euclid(1_000_000), redactor)
         };
         Ok(found.iter().skip(skipped).map(entry).collect())
     }

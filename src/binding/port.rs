@@ -16,7 +16,7 @@ use tenantbox_budget::{Interrupt, Sender};
 
 use crate::error::{Code, Error, Reply, Result};
 use crate::file_methods::Content;
-use crate::session::{Channel, Form, Host, Invocation, Request};
+use crate::session::{Channel, Form, Host, InputTaker, Invocation, Request};
 use crate::sync::lock;
 use crate::{audit, machines};
 
@@ -52,7 +52,7 @@ pub struct Port {
     dispatch: Dispatch,
     abortable: Mutex<HashMap<u32, Interrupt>>,
     /// The scripts that wait for a piece of their stdin.
-    inputs: Mutex<HashMap<u32, Sender<Vec<u8>>>>,
+    inputs: Mutex<HashMap<u32, InputTaker>>,
     commands: Mutex<HashMap<u32, Sender<Request>>>,
     commands_started: AtomicU32,
 }
@@ -132,7 +132,7 @@ impl Port {
     pub fn feed_stdin(&self, request: u32, piece: Vec<u8>) {
         let waiting = lock(&self.inputs).remove(&request);
         if let Some(script) = waiting {
-            _ = script.send(piece);
+            script(piece);
         }
     }
 
@@ -223,7 +223,7 @@ impl Host for ScriptHost {
         }
     }
 
-    fn ask_for_input(&self, to: Sender<Vec<u8>>) {
+    fn ask_for_input(&self, to: InputTaker) {
         let request = self.script.request;
         lock(&self.script.port.inputs).insert(request, to);
         self.script.post("input", Payload::data(move || request));

@@ -71,13 +71,22 @@ pub struct Guard {
 impl Guard {
     /// A model that rewrites a file from what it was shown would lose the secrets in it, which it saw as the marker.
     pub fn check_rewrite(&self, files: &Files, path: &[u8], content: &[u8]) -> Result<(), Stop> {
+        self.check_rewrite_of(path, content, |most_bytes| file_methods::read(files, path, most_bytes).ok())
+    }
+
+    /// `read` gives the file as it is, unless it has more than so many bytes.
+    pub fn check_rewrite_of(
+        &self,
+        path: &[u8],
+        content: &[u8],
+        read: impl FnOnce(u64) -> Option<Vec<u8>>,
+    ) -> Result<(), Stop> {
         let count_markers = |text: &[u8]| text.find_iter(MARKER).count();
         let Sandbox { redactor, limits, policy, .. } = &*self.sandbox;
         if count_markers(content) == 0 || policy.is_protected(path) {
             return Ok(());
         }
-        let most_bytes = limits.read_file_bytes.max(limits.write_file_bytes);
-        let old = file_methods::read(files, path, most_bytes).unwrap_or_default();
+        let old = read(limits.read_file_bytes.max(limits.write_file_bytes)).unwrap_or_default();
         if !redactor.would_change(&old) || count_markers(content) <= count_markers(&old) {
             return Ok(());
         }

@@ -48,8 +48,6 @@ pub struct Occupant {
 pub struct Running {
     pub machine: Arc<dyn Machine>,
     pub mirror: Mirror,
-    /// It is an earlier process's, and may hold files that the mirror has not seen.
-    pub was_found: bool,
     /// For each script: where the proxy is.
     pub variables: Vec<(String, String)>,
     /// With the home whose policy it applies.
@@ -134,7 +132,9 @@ impl Berth {
             order.roster.store(&record).await.map(|()| machine)
         };
         match created.await {
-            Ok(machine) => Ok(self.admit(&order.roster, record, &order.choice, Some(Running::new(machine, false)))),
+            Ok(machine) => {
+                Ok(self.admit(&order.roster, record, &order.choice, Some(Running::new(machine, Mirror::default()))))
+            }
             Err(error) => {
                 let removal = provider.remove(&name, record.id.as_deref());
                 order.roster.remove(&**provider, record.clone(), removal, &*order.progress).await;
@@ -188,7 +188,7 @@ impl State {
         self.occupant.as_mut()?.running.as_mut()
     }
 
-    async fn end_because(&mut self, roster: &Arc<Roster>, cause: &str) {
+    pub async fn end_because(&mut self, roster: &Arc<Roster>, cause: &str) {
         self.end(roster).await;
         self.notice = Some(format!("this is a new sandbox, since the last one {cause}. {LOST}"));
     }
@@ -221,15 +221,15 @@ impl Occupant {
     async fn find(&mut self, choice: &Choice) -> Result<bool> {
         if let (None, Some(id)) = (&self.running, &self.record.id) {
             let found = choice.provider.find(&self.record.name, id, &choice.spec).await?;
-            self.running = found.map(|machine| Running::new(machine, true));
+            self.running = found.map(|machine| Running::new(machine, Mirror::of_found_machine()));
         }
         Ok(self.running.is_some())
     }
 }
 
 impl Running {
-    fn new(machine: Arc<dyn Machine>, was_found: bool) -> Self {
-        Self { machine, mirror: Mirror::default(), was_found, variables: Vec::new(), egress: None }
+    fn new(machine: Arc<dyn Machine>, mirror: Mirror) -> Self {
+        Self { machine, mirror, variables: Vec::new(), egress: None }
     }
 
     /// Each of a tenant's homes has a policy of its own, so the proxy is always that of the home that calls.

@@ -9,6 +9,7 @@ use tenantbox_machine::{Egress, Kind, Network, Provider, Settings, Spec};
 use super::kinds::{self, VIRTUAL};
 use crate::error::{Code, Error, Result};
 use crate::input::{Entries, Input, Value};
+use crate::mirror::Excludes;
 use crate::sandbox::Limits;
 
 const DEFAULT_LIFETIME_MS: u64 = 2 * 3600 * 1000;
@@ -38,7 +39,7 @@ pub struct Choice {
     pub provider: Arc<dyn Provider>,
     pub spec: Spec,
     pub idle: Duration,
-    pub excludes: Vec<String>,
+    pub excludes: Excludes,
     /// Whether `allowedHosts` is for our proxy to enforce.
     pub has_proxy: bool,
 }
@@ -125,7 +126,7 @@ impl Request {
         let own = self.own.into_iter().map(|(name, value)| Ok((name, value.json()?))).collect::<Result<_>>()?;
         let provider = (kind.connect)(Settings::new(kind.name, own))?;
         provider.check(&spec)?;
-        let excludes = self.excludes.unwrap_or_else(|| DEFAULT_EXCLUDES.map(String::from).into());
+        let excludes = Excludes::new(self.excludes.unwrap_or_else(|| DEFAULT_EXCLUDES.map(String::from).into()))?;
         Ok(Some(Choice { kind, provider, spec, idle: milliseconds(idle, limits.idle_ms)?, excludes, has_proxy }))
     }
 
@@ -182,7 +183,7 @@ impl Choice {
             is_root: self.spec.is_root,
             is_network_open: self.spec.network == Network::Open,
             has_proxy: self.has_proxy,
-            excludes: self.excludes.clone(),
+            excludes: self.excludes.given.clone(),
         }
     }
 }

@@ -86,6 +86,10 @@ impl Fleet {
         }
     }
 
+    pub fn runtime(&self) -> &Handle {
+        &self.runtime
+    }
+
     /// Starts none.
     pub fn running(&self, session_id: &str) -> Option<InUse> {
         let mut state = self.runtime.block_on(self.berth(session_id)?.lock());
@@ -163,6 +167,11 @@ impl InUse {
     /// Ends a machine that has died, or cannot be trusted. The next call gets a new one.
     pub fn discard(mut self) {
         self.runtime.block_on(self.state.end(&self.roster));
+    }
+
+    /// Has that call say why. `cause` completes "the last one".
+    pub fn discard_because(mut self, cause: &str) {
+        self.runtime.block_on(self.state.end_because(&self.roster, cause));
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
-use tenantbox_budget::{self as budget, Budget, Interrupt, Sender, Stop, Tenancy};
+use tenantbox_budget::{self as budget, Budget, Interrupt, Stop, Tenancy};
 use tenantbox_command::{Env, Process, Status, System};
 use tenantbox_fs::Files;
 use tenantbox_shell::{Source, State};
@@ -13,23 +13,25 @@ use tenantbox_shell::{Source, State};
 use super::approval::Approving;
 use super::call::{Call, Changes};
 use super::custom::{self, Invocation};
-use super::notice;
 use super::output::{Capture, Channel, Form, Output};
 use super::state::SessionState;
 use super::stdin::Feeder;
+use super::{machine, notice};
 use crate::audit::{Change, Entry};
 use crate::error::{Error, Result};
 use crate::guard::{Blocked, Guard, Verdict};
 use crate::input::Input;
 use crate::{file_methods, memory};
 
-/// The side that made the call. Its methods are called on the call's thread, and must not wait.
+pub type InputTaker = Box<dyn FnOnce(Vec<u8>) + Send>;
+
+/// The side that made the call. Its methods must not wait.
 pub trait Host: Send + Sync {
     /// All of one script's output has the same form.
     fn output(&self, channel: Channel, form: Form, output: &[u8]);
 
     /// Has the next piece of a streamed stdin sent, or an empty one at its end.
-    fn ask_for_input(&self, to: Sender<Vec<u8>>);
+    fn ask_for_input(&self, to: InputTaker);
 
     /// Starts a custom command, and returns a number for it.
     fn start_command(&self, invocation: Invocation) -> u32;
@@ -107,6 +109,24 @@ pub struct BashResult {
     changes_truncated: bool,
 }
 
+/// A script on its way to a shell.
+pub(super) struct Task<'a> {
+    pub script: Script,
+    pub streams_input: bool,
+    pub limits: budget::Limits,
+    pub capture: &'a Capture,
+    pub verdict: &'a Verdict,
+    pub interrupt: Interrupt,
+    pub host: Arc<dyn Host>,
+}
+
+pub(super) struct Outcome {
+    pub exit_code: Status,
+    pub stop: Option<Stop>,
+    /// For the end of stderr.
+    pub notices: Vec<String>,
+}
+
 pub fn run(
     call: &Arc<Call>,
     session: &mut SessionState,
@@ -115,7 +135,7 @@ pub fn run(
     host: Arc<dyn Host>,
 ) -> Result<BashResult> {
     let started = Instant::now();
-    let BashOptions { mut script, timeout_ms, streams_input, streamed_output } = options;
+    let BashOptions { script, timeout_ms, streams_input, streamed_output } = options;
     let sandbox = &call.home.sandbox;
     let entry = call.entry("bash", &script.text);
     let limits = budget::Limits {
@@ -124,9 +144,39 @@ pub fn run(
     };
     let capture =
         Capture::new(sandbox.limits.output_bytes, &sandbox.redactor, streamed_output.map(|form| (&host, form)));
-    let mut descriptors = capture.descriptors(script.stdin.take());
     let verdict = Verdict::default();
-    let registry = custom::registry(call, &verdict, &host);
+    let task = Task { script, streams_input, limits, capture: &capture, verdict: &verdict, interrupt, host };
+    let Outcome { exit_code, stop, notices } = match &call.home.fleet {
+        Some(fleet) => machine::run(call, fleet, session, task)?,
+        None => run_virtual(call, session, task)?,
+    };
+    let blocked = verdict.get().filter(|_| stop == Some(Stop::Blocked)).cloned();
+    let Output { stdout, stderr, truncated } =
+        capture.finish(notices.into_iter().reduce(|both, more| both + "; " + &more));
+
+    let duration_ms = milliseconds_since(started);
+    tracing::debug!(exit_code, ?stop, "script ended");
+    if let Some(blocked) = &blocked {
+        call.record_block(entry.subject.as_bytes(), blocked);
+    }
+    call.record(Entry {
+        exit_code: Some(exit_code),
+        duration_ms: Some(duration_ms),
+        changes: Some(Vec::new()),
+        ..entry
+    });
+    let Changes { list: changes, is_truncated: changes_truncated } = commit(call, session)?;
+    if stop.is_some_and(|stop| stop != Stop::Blocked) {
+        memory::return_to_system();
+    }
+    let timed_out = stop == Some(Stop::TimedOut);
+    Ok(BashResult { stdout, stderr, exit_code, duration_ms, truncated, timed_out, blocked, changes, changes_truncated })
+}
+
+fn run_virtual(call: &Arc<Call>, session: &mut SessionState, task: Task) -> Result<Outcome> {
+    let Task { mut script, streams_input, limits, capture, verdict, interrupt, host } = task;
+    let mut descriptors = capture.descriptors(script.stdin.take());
+    let registry = custom::registry(call, verdict, &host);
     let has_own_cwd = script.cwd.is_some();
 
     let allocated_before = budget::allocated();
@@ -162,34 +212,14 @@ pub fn run(
     });
     let notices = [
         stop.map(|stop| notice::of_stop(stop, limits, verdict.get())),
-        refusal.map(|refusal| notice::of_refusal(refusal, &sandbox.limits)),
+        refusal.map(|refusal| notice::of_refusal(refusal, &call.home.sandbox.limits)),
     ];
     let stop = stop.or(refusal);
     let exit_code = stop.map(Stop::exit_status).or(status).unwrap_or(Stop::Panicked.exit_status());
-    let blocked = verdict.get().filter(|_| stop == Some(Stop::Blocked)).cloned();
-    let Output { stdout, stderr, truncated } =
-        capture.finish(notices.into_iter().flatten().reduce(|both, more| both + "; " + &more));
-
-    let duration_ms = milliseconds_since(started);
-    tracing::debug!(exit_code, ?stop, "script ended");
-    if let Some(blocked) = &blocked {
-        call.record_block(entry.subject.as_bytes(), blocked);
-    }
-    call.record(Entry {
-        exit_code: Some(exit_code),
-        duration_ms: Some(duration_ms),
-        changes: Some(Vec::new()),
-        ..entry
-    });
-    let Changes { list: changes, is_truncated: changes_truncated } = commit(call, session)?;
-    if stop.is_some_and(|stop| stop != Stop::Blocked) {
-        memory::return_to_system();
-    }
-    let timed_out = stop == Some(Stop::TimedOut);
-    Ok(BashResult { stdout, stderr, exit_code, duration_ms, truncated, timed_out, blocked, changes, changes_truncated })
+    Ok(Outcome { exit_code, stop, notices: notices.into_iter().flatten().collect() })
 }
 
-fn tenancy(call: &Arc<Call>, session: &SessionState) -> Tenancy {
+pub(super) fn tenancy(call: &Arc<Call>, session: &SessionState) -> Tenancy {
     let (call, before) = (call.clone(), call.scratch_bytes());
     Tenancy { share: session.share.clone(), left_behind: Box::new(move || call.scratch_bytes().saturating_sub(before)) }
 }

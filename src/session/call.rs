@@ -13,6 +13,7 @@ use crate::audit::{Change, Entry};
 use crate::error::Result;
 use crate::guard::{Blocked, Guard, Verdict};
 use crate::home::Home;
+use crate::mirror::Store;
 use crate::sync::lock;
 
 /// For the requests and custom commands of one call. The audit is outside the quota, and a loop could fill the disk.
@@ -60,6 +61,11 @@ impl Call {
 
     pub fn files(&self, guard: Rc<Guard>) -> Files {
         Files::new(&self.mounts, &self.changes, Some(guard))
+    }
+
+    /// The volume, for a sync to change in this call's name.
+    pub fn store(&self) -> Store {
+        Store::new(&self.home.tenant().volume, &self.changes, &self.home.sandbox)
     }
 
     pub fn entry(&self, kind: &str, subject: &[u8]) -> Entry {

@@ -1,5 +1,7 @@
 //! A session's file methods: guarded, bounded and recorded.
 
+use std::rc::Rc;
+
 use bstr::ByteSlice;
 use serde::Serialize;
 use tenantbox_budget::Stop;
@@ -9,7 +11,7 @@ use super::Call;
 use crate::audit::Entry;
 use crate::edit::Edit;
 use crate::error::{Code, Error, Result};
-use crate::file_methods::{self, Content, FileEntry, Listing};
+use crate::file_methods::{self, Content, FileEntry, Listing, READ_A_PART};
 use crate::guard::{Guard, Verdict};
 use crate::redact::Redactor;
 
@@ -39,6 +41,19 @@ pub enum FileRequest {
     },
 }
 
+impl FileRequest {
+    pub fn path(&self) -> &[u8] {
+        match self {
+            Self::Read { path, .. }
+            | Self::Write { path, .. }
+            | Self::Edit { path, .. }
+            | Self::List(Listing { path, .. })
+            | Self::Upload { path }
+            | Self::Download { path, .. } => path,
+        }
+    }
+}
+
 #[derive(Serialize)]
 #[serde(untagged)]
 pub enum FileResponse {
@@ -47,23 +62,56 @@ pub enum FileResponse {
     Listed(Vec<FileEntry>),
 }
 
+/// Where a request's file is.
+pub trait Disk {
+    /// `cure` is for a file that is too large.
+    fn read(&self, path: &[u8], most_bytes: u64, cure: &str) -> Result<Vec<u8>>;
+
+    fn write(&self, path: &[u8], content: &[u8]) -> Result<()>;
+
+    fn list(&self, listing: &Listing, redactor: &Redactor) -> Result<Vec<FileEntry>>;
+}
+
+impl Disk for Files {
+    fn read(&self, path: &[u8], most_bytes: u64, cure: &str) -> Result<Vec<u8>> {
+        file_methods::read_within(self, path, most_bytes, cure)
+    }
+
+    fn write(&self, path: &[u8], content: &[u8]) -> Result<()> {
+        file_methods::write(self, path, content)
+    }
+
+    fn list(&self, listing: &Listing, redactor: &Redactor) -> Result<Vec<FileEntry>> {
+        listing.run(self, redactor)
+    }
+}
+
 impl Call {
     /// `redactor` is for what comes back. The audit is always redacted.
     pub fn access_files(&self, request: FileRequest, redactor: &Redactor) -> Result<FileResponse> {
+        self.access_disk(request, redactor, |guard| self.files(guard))
+    }
+
+    pub(super) fn access_disk<D: Disk>(
+        &self,
+        request: FileRequest,
+        redactor: &Redactor,
+        guarded_by: impl FnOnce(Rc<Guard>) -> D,
+    ) -> Result<FileResponse> {
         let limits = &self.home.sandbox.limits;
         let guard = self.guard(&Verdict::default(), None);
-        let files = self.files(guard.clone());
+        let files = guarded_by(guard.clone());
         let (kind, outcome, path) = match request {
-            FileRequest::List(listing) => return listing.run(&files, redactor).map(FileResponse::Listed),
+            FileRequest::List(listing) => return files.list(&listing, redactor).map(FileResponse::Listed),
             FileRequest::Read { path, as_text } => {
-                let bytes = file_methods::read(&files, &path, limits.read_file_bytes);
+                let bytes = files.read(&path, limits.read_file_bytes, READ_A_PART);
                 ("readFile", bytes.map(|bytes| FileResponse::Read(Content::new(redactor.bytes(bytes), as_text))), path)
             }
             FileRequest::Write { path, content } => ("writeFile", rewrite(&guard, &files, &path, &content), path),
             FileRequest::Edit { path, edit } => ("editFile", apply(&guard, &files, &path, &edit), path),
             FileRequest::Upload { path } => ("upload", upload(&guard, &files, &path), path),
             FileRequest::Download { path, content } => {
-                ("download", file_methods::write(&files, &path, &content).map(|()| FileResponse::Written), path)
+                ("download", files.write(&path, &content).map(|()| FileResponse::Written), path)
             }
         };
         if let Some(blocked) = guard.verdict.get() {
@@ -81,7 +129,7 @@ fn blocked(stop: Stop) -> Error {
     Error::new(Code::Blocked, stop)
 }
 
-fn rewrite(guard: &Guard, files: &Files, path: &[u8], content: &[u8]) -> Result<FileResponse> {
+fn rewrite(guard: &Guard, files: &impl Disk, path: &[u8], content: &[u8]) -> Result<FileResponse> {
     let (size, most_bytes) = (content.len() as u64, guard.sandbox.limits.write_file_bytes);
     if size > most_bytes {
         let cure = "Write it in parts, or raise sandbox.limits.writeFileBytes.";
@@ -89,20 +137,20 @@ fn rewrite(guard: &Guard, files: &Files, path: &[u8], content: &[u8]) -> Result<
         let message = format!("The content for {path} has {size} bytes, and the limit is {most_bytes}. {cure}");
         return Err(Error::new(Code::TooLarge, message));
     }
-    guard.check_rewrite(files, path, content).map_err(blocked)?;
-    file_methods::write(files, path, content).map(|()| FileResponse::Written)
+    guard.check_rewrite_of(path, content, |most_bytes| files.read(path, most_bytes, "").ok()).map_err(blocked)?;
+    files.write(path, content).map(|()| FileResponse::Written)
 }
 
-fn apply(guard: &Guard, files: &Files, path: &[u8], edit: &Edit) -> Result<FileResponse> {
+fn apply(guard: &Guard, files: &impl Disk, path: &[u8], edit: &Edit) -> Result<FileResponse> {
     let cure = "Change it with sed -i, or raise sandbox.limits.writeFileBytes.";
-    let old = file_methods::read_within(files, path, guard.sandbox.limits.write_file_bytes, cure)?;
+    let old = files.read(path, guard.sandbox.limits.write_file_bytes, cure)?;
     guard.check_edit(path, &old, &edit.old_text).map_err(blocked)?;
     rewrite(guard, files, path, &edit.apply(path, &old)?)
 }
 
-fn upload(guard: &Guard, files: &Files, path: &[u8]) -> Result<FileResponse> {
+fn upload(guard: &Guard, files: &impl Disk, path: &[u8]) -> Result<FileResponse> {
     let cure = "Compress or split it, or raise sandbox.limits.attachmentBytes.";
-    let content = file_methods::read_within(files, path, guard.sandbox.limits.attachment_bytes, cure)?;
+    let content = files.read(path, guard.sandbox.limits.attachment_bytes, cure)?;
     guard.check_upload(path, &content).map_err(blocked)?;
     Ok(FileResponse::Read(Content::Bytes(content)))
 }

@@ -5,6 +5,7 @@ mod bash;
 mod call;
 mod custom;
 mod files;
+mod machine;
 mod notice;
 mod output;
 mod provider_tool;
@@ -15,7 +16,7 @@ use std::sync::{Arc, LazyLock, Mutex};
 
 use tenantbox_budget::{Interrupt, Share};
 
-pub use self::bash::{BashOptions, BashResult, Host, Script};
+pub use self::bash::{BashOptions, BashResult, Host, InputTaker, Script};
 pub use self::call::Call;
 pub use self::custom::{Answer, Invocation, Request};
 pub use self::files::{FileRequest, FileResponse};
@@ -68,7 +69,10 @@ impl Session {
 
     pub fn access_files(&self, request: FileRequest, reply: Reply<FileResponse>) {
         self.run(&Interrupt::default(), reply, move |call, state| {
-            let outcome = call.access_files(request, &call.home.sandbox.redactor);
+            let outcome = match &call.home.fleet {
+                Some(fleet) => machine::access_files(call, fleet, request),
+                None => call.access_files(request, &call.home.sandbox.redactor),
+            };
             state.count_scratch(call.scratch_bytes());
             call.commit(|_| Ok(()))?;
             outcome

@@ -62,6 +62,12 @@ impl Capture {
         Descriptors::standard(stdin, Stream::from_sink(self.stdout.clone()), Stream::from_sink(self.stderr.clone()))
     }
 
+    /// For output that is made elsewhere.
+    pub fn sink(&self, channel: Channel) -> Rc<dyn Fn(&[u8])> {
+        let collector = if channel == Channel::Stdout { &self.stdout } else { &self.stderr }.clone();
+        Rc::new(move |bytes| _ = collector.write(bytes))
+    }
+
     /// `notice` says why the script was stopped. It goes on a line of its own, even past the limit.
     pub fn finish(self, notice: Option<String>) -> Output {
         let (mut stdout, mut stderr) = (self.stdout.0.borrow_mut(), self.stderr.0.borrow_mut());

@@ -22,7 +22,8 @@ impl Feeder {
         let mailbox = Mailbox::new(budget);
         let task = budget.spawn(move || {
             loop {
-                uncharged(|| host.ask_for_input(mailbox.sender()));
+                let sender = mailbox.sender();
+                uncharged(|| host.ask_for_input(Box::new(move |piece| _ = sender.send(piece))));
                 let piece = mailbox.receive().map(adopt).unwrap_or_default();
                 if piece.is_empty() || writer.write_chunk(piece.into()).is_err() {
                     return;

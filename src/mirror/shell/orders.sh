@@ -1,0 +1,148 @@
+# What the host can order. An order is one line of calls to these functions, read from stdin, since arguments are public.
+# It is given: nonce, mark, workspace, state, and what setup.sh found.
+
+nl='
+'
+
+serve() {
+  LC_ALL=C
+  export LC_ALL
+  # Only a command's own stderr is to reach the host.
+  exec 4>&2 2>/dev/null
+  # So that a script's `kill 0` leaves its report to be made.
+  trap '' HUP INT TERM
+  IFS= read -r order || exit
+  open_workspace
+  eval "$order"
+  true >"$state/leader"
+  mark end
+}
+
+# Carries out an order that was too long for the line.
+staged() {
+  order=$(cat "$state/order") && rm -f "$state/order" && eval "$order"
+}
+
+fail() {
+  mark failed
+  head -c 500 "$state/complaint"
+  mark end
+  exit
+}
+
+open_workspace() {
+  [ -r "$workspace" ] && [ -w "$workspace" ] && [ -x "$workspace" ] ||
+    { mkdir -p "$workspace" && chmod u+rwx "$workspace"; }
+  cd "$workspace" || { mark failed && exit; }
+}
+
+# The order of these two steps, and of those in stop, lets no command start unseen after it was stopped.
+begin() {
+  echo "$nonce $$" >"$state/leader"
+  read -r stopped <"$state/stopped"
+  [ "$stopped" != "$nonce" ] || exit
+}
+
+remove() {
+  rm -rf "$@" || { chmod -R u+rwx "$@"; rm -rf "$@" 2>"$state/complaint"; } || fail
+}
+
+# An archive that breaks off between two files looks whole to tar, so its last file is a seal.
+unpack() {
+  { tar -xpof - && rm "./.tenantbox-$nonce"; } 2>"$state/complaint" || fail
+}
+
+# Unpacks read-only files into the first of the folders that can be had.
+furnish() {
+  for folder; do
+    mkdir -p "$folder" && [ -w "$folder" ] && break
+  done
+  cd "$folder" && unpack
+}
+
+enter() {
+  cd "$1" || { mark unentered && exit; }
+}
+
+resume() {
+  cd "$1" || cd "$workspace"
+}
+
+# The job leaves the script in a variable, so neither it nor any variable shows among a process's arguments.
+launcher='{ . "$1/job"; . "$1/hooks"; set --; } 2>/dev/null; eval "$tenantbox_script"; { tenantbox_carry $? && :; } 2>/dev/null'
+
+# A script may set its own trap, so the launcher calls the hook too.
+install_hooks() {
+  cat >"$state/hooks" <<HOOKS
+tenantbox_state=\$1 tenantbox_carried=
+true >"\$1/job"
+tenantbox_carry() {
+  [ "\$tenantbox_carried" ] ||
+    { command pwd && command printf '\0' && $print_env && command printf '\0'; } >|"\$tenantbox_state/carried" || :
+  tenantbox_carried=1
+  return \$1
+}
+trap '{ tenantbox_carry 0; } 2>/dev/null' EXIT
+HOOKS
+}
+
+# Its output passes through cat, so that nothing which it leaves running can write into the report.
+run() {
+  { true >"$state/carried" && printf '%s\n' "$1" >"$state/job"; } 2>"$state/complaint" || fail
+  mark started $$
+  { code=$({
+    {
+      (trap - HUP INT TERM && exec "$shell" -c "$launcher" "${shell##*/}" "$state" 2>&4 4>&- 5>&- 6>&-)
+      echo $? >&5
+    } | cat >&6
+  } 5>&1); } 6>&1
+  mark exited >&4
+  mark exited "${code:-137}" $([ "${code:-137}" != 137 ] || count_oom_kills)
+  cat "$state/carried"
+  true >"$state/carried"
+}
+
+count_oom_kills() {
+  for file in /sys/fs/cgroup/memory.events /sys/fs/cgroup/memory/memory.oom_control; do
+    while read -r name count; do
+      [ "$name" != oom_kill ] || { echo "$count" && return; }
+    done <"$file"
+  done
+}
+
+# Kills the order $1, or whichever is running: its process group, its session, and their descendants.
+stop() {
+  echo "$1" >"$state/stopped"
+  leader=$2
+  [ "$leader" ] || { read -r running leader <"$state/leader" && [ "$running" = "${1:-$running}" ]; } || leader=
+  [ -z "$leader" ] || kill_family "$leader"
+  true >"$state/job"
+  mark stopped
+}
+
+# Each is suspended when it is found, so that it can neither fork nor leave its children without a trace to it.
+kill_family() {
+  kill -s STOP -- "-$1" || kill -STOP "-$1"
+  group=$1 family=" $1 " has_grown=1
+  while [ "$has_grown" ]; do
+    has_grown=
+    for file in /proc/[0-9]*/stat; do
+      read -r line <"$file" || continue
+      set -- "${line%% *}" ${line##*) }
+      case $family in
+        *" $1 "*) ;;
+        *" $3 "* | *" $5 "*) kill -s STOP "$1" && family="$family$1 " has_grown=1 ;;
+      esac
+    done
+  done
+  kill -s KILL -- "-$group" || kill -KILL "-$group"
+  kill -s KILL $family
+}
+
+# Whether nothing is left running that could change a file before the next call.
+is_quiet() {
+  for process in /proc/[0-9]*; do
+    case " $residents /proc/$$ " in *" $process "*) ;; *) return 1 ;; esac
+  done
+  [ -e /proc/1 ]
+}
