@@ -73,6 +73,14 @@ impl Network {
         Ok((!policy.hosts.is_empty()).then(|| Arc::new(Self { policy: Arc::new(policy), scrubber })))
     }
 
+    pub fn policy(&self) -> &Arc<Policy> {
+        &self.policy
+    }
+
+    pub fn credential_scrubber(&self) -> StreamRedactor {
+        self.scrubber.stream()
+    }
+
     pub fn hosts(&self) -> Vec<String> {
         self.policy.hosts.iter().map(HostPattern::to_string).collect()
     }

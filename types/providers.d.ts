@@ -18,7 +18,7 @@ export type ProviderName =
   | "auto";
 
 /** A setting that the named provider cannot honour is refused with `UNSUPPORTED`. */
-export interface ProviderOptions extends CloudSettings, DockerSettings, KubernetesSettings {
+export interface ProviderOptions extends CloudSettings, DockerSettings, KubernetesSettings, LocalSettings {
   name: ProviderName;
   /** Overrides the environment. */
   serverUrl?: string | undefined;
@@ -98,6 +98,14 @@ export interface KubernetesSettings {
   scheduleTimeoutMs?: number | undefined;
   /** How many pods run ahead of need, up to 255. Each serves one sandbox. Default 0. */
   warmPods?: number | undefined;
+}
+
+/** For `local`. */
+export interface LocalSettings {
+  /** More of the host's folders or files for scripts to read, each at its own absolute path. */
+  readOnlyPaths?: readonly string[] | undefined;
+  /** Runs scripts without bubblewrap, so that they can do all that the host's user can. Needs `network: "open"`. */
+  unconfined?: boolean | undefined;
 }
 
 export interface ProviderProgress {

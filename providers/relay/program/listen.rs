@@ -12,11 +12,14 @@ use crate::spawn;
 
 /// After `accept` has failed, as it does while the machine is out of descriptors or memory.
 const PAUSE: Duration = Duration::from_millis(100);
+/// For a relay that this one replaces to let go of the port.
+const BIND_ATTEMPTS: usize = 10;
 
-/// Takes any port if `port` is in use.
+/// Takes any port if `port` stays in use.
 pub fn main(port: u16) -> io::Result<()> {
     let bind = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
-    let listener = bind(port).or_else(|_| bind(0))?;
+    let wanted = (0..BIND_ATTEMPTS).find_map(|_| bind(port).inspect_err(|_| thread::sleep(PAUSE)).ok());
+    let listener = wanted.map_or_else(|| bind(0), Ok)?;
     let host = Host::greet(&listener.local_addr()?.port().to_be_bytes())?;
     let acceptor = host.clone();
     spawn(move || accept(&listener, &acceptor))?;

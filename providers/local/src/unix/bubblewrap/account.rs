@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{io, ptr};
 
-use tenantbox_machine::{Result, random_name};
+use tenantbox_machine::{Error, Fault, Result, random_name};
 
 use crate::unix::folder::{self, Folder};
 use crate::unix::os::{self, check};
@@ -45,8 +45,13 @@ impl Account {
         }
         let digits =
             random_name()?.chars().take(6).filter_map(|digit| digit.to_digit(16)).fold(0, |id, digit| id << 4 | digit);
-        let id = Some(FIRST_ID + digits).filter(|&id| exists(id, "uid_map") && exists(id, "gid_map"));
-        Ok(Self { id: id.or(Some(NOBODY)), shortcuts: Vec::new() })
+        let id = [FIRST_ID + digits, NOBODY].into_iter().find(|&id| exists(id, "uid_map") && exists(id, "gid_map"));
+        let id = id.ok_or_else(|| {
+            let message = "The host runs as root in a user namespace that has no other user for a local sandbox. \
+                Run it as an ordinary user, or use the docker provider.";
+            Error::new(Fault::Unsupported, message)
+        })?;
+        Ok(Self { id: Some(id), shortcuts: Vec::new() })
     }
 
     pub fn may_read(&self, path: &Path) -> bool {

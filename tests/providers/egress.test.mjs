@@ -1,0 +1,296 @@
+// Every server is one of the test's own, on the host's loopback. The image has no curl, so bash speaks to the proxy.
+import assert from "node:assert/strict";
+import { execFileSync, spawnSync } from "node:child_process";
+import { createHash, randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import net from "node:net";
+import { join } from "node:path";
+import { describe, test } from "node:test";
+import { serve } from "../http/support.mjs";
+import { open, ROOT, scratchFolder, until } from "../support.mjs";
+import { connections, issueCertificate } from "./egress-support.mjs";
+import { DOCKER, LOCAL } from "./support.mjs";
+
+const SECRET = "made-up-secret-77e1c0d4";
+const KEY = "made-up-key-0123456789";
+const CONNECT_TO_PROXY = "exec 3<>/dev/tcp/127.0.0.1/${http_proxy##*:}";
+
+async function stdoutOf(session, script, options) {
+  const { stdout, stderr, exitCode } = await session.bash(script, { timeoutMs: 120_000, ...options });
+  assert.equal(exitCode, 0, stderr);
+  return stdout;
+}
+
+/** Sends bytes to the proxy, and gives all that it answers. */
+const send = (session, stdin) => stdoutOf(session, `${CONNECT_TO_PROXY}; cat >&3; cat <&3`, { stdin });
+
+const request = (line, headers = [], body = "") =>
+  [`${line} HTTP/1.1`, "Connection: close", ...headers, "", body].join("\r\n");
+const post = (url, body) => request(`POST ${url}`, [`Content-Length: ${body.length}`], body);
+const tunnel = (host) => `CONNECT ${host} HTTP/1.1\r\n\r\n`;
+
+async function serveBytes(t, onConnection) {
+  const sockets = new Set();
+  const server = net.createServer((socket) => {
+    sockets.add(socket.on("error", () => {}).on("close", () => sockets.delete(socket)));
+    onConnection(socket);
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  t.after(() => {
+    server.close();
+    for (const socket of sockets) socket.destroy();
+  });
+  return { host: `127.0.0.1:${server.address().port}`, sockets };
+}
+
+for (const { provider, skip } of [LOCAL, DOCKER]) {
+  const openWith = (t, sandbox) => open(t, { sandbox: { provider, ...sandbox } });
+
+  describe(`allowedHosts on ${provider.name}`, { skip }, () => {
+    test("only the named host and port is reached, only through the proxy, and each attempt is audited", async (t) => {
+      const [allowed, other] = [await serve(t), await serve(t)];
+      const { home, session } = await openWith(t, { allowedHosts: [allowed.host] });
+      assert.match(await send(session, request(`GET ${allowed.url}/a?b`)), /^HTTP\/1.1 200 OK\r\n.*\r\n\r\nok\n$/s);
+      const refusal = /^HTTP\/1.1 403 .* is not an allowed host.*Proxy-Status: tenantbox; error=http_request_denied/s;
+      assert.match(await send(session, request(`GET ${other.url}/`)), refusal);
+      assert.match(await send(session, request(`CONNECT ${other.host}`)), refusal);
+      assert.match(await send(session, request(`CONNECT localhost:${allowed.port}`)), refusal);
+      assert.match((await session.bash(`: <>/dev/tcp/127.0.0.1/${allowed.port}`)).stderr, /refused/);
+      assert.deepEqual([allowed.requests.map(({ url }) => url), other.requests], [["/a?b"], []]);
+      assert.deepEqual(await connections(home), [
+        `allowed GET ${allowed.url}/a?b`,
+        `refused GET ${other.url}/`,
+        `refused CONNECT ${other.host}`,
+        `refused CONNECT localhost:${allowed.port}`,
+      ]);
+      const [record] = await home.audit.list({ kind: "guardrail_block" });
+      assert.deepEqual([record.sessionId, record.reason.includes(allowed.host)], ["main", true]);
+      assert.ok((await home.audit.verify()).ok);
+    });
+
+    test("a plain request is held to the methods, its own Host, the secrets and the limits", async (t) => {
+      const { host, url, requests } = await serve(t, ({ url }, response) =>
+        response.end(url === "/big" ? "x".repeat(200) : ""),
+      );
+      const limits = { requestBytes: 100, responseBytes: 100 };
+      const sandbox = { allowedHosts: [host], allowedMethods: ["GET", "POST"], secrets: [SECRET], limits };
+      const { home, session } = await openWith(t, sandbox);
+      const chunked = `65\r\n${"x".repeat(101)}\r\n0\r\n\r\n`;
+      const cases = [
+        [request(`DELETE ${url}/`), /403 The method DELETE/],
+        [request(`GET ${url}/`, ["X-HTTP-Method-Override: PUT"]), /403 The method PUT/],
+        [request(`GET ${url}/`, ["Host: other.test"]), /403 The Host header/],
+        [request(`GET ${url}/?${SECRET}`), /403 The request carries a secret/],
+        [post(`${url}/`, btoa(SECRET)), /403 The request carries a secret/],
+        [request(`CONNECT ${SECRET}.test:443`), /403 The host's name holds a secret/],
+        [post(`${url}/`, "x".repeat(101)), /413 .*limit of 100 bytes/],
+        [request(`POST ${url}/`, ["Transfer-Encoding: chunked"], chunked), /413 .*limit of 100 bytes/],
+        [request("GET /"), /400 .*whole URL/],
+        [request("CONNECT 127.0.0.1"), /400 .*a host and a port/],
+        ["no HTTP\r\n\r\n", /400 /],
+        [request(`GET ${url}/big`), /502 .*limit of 100 bytes/],
+        [post(`${url}/fits`, "x".repeat(100)), /200 OK/],
+      ];
+      for (const [bytes, answer] of cases) assert.match(await send(session, bytes), answer);
+      assert.deepEqual(
+        requests.map(({ url, body }) => `${url} ${body.length}`),
+        ["/big 0", "/fits 100"],
+      );
+      assert.ok(!JSON.stringify(await home.audit.list()).includes(SECRET));
+    });
+
+    test("a credential is added outside, and is nowhere in the machine", async (t) => {
+      const echo = ({ headers }, response) =>
+        response.setHeader("Echo", headers.authorization).end(headers.authorization);
+      const { host, url, requests } = await serve(t, echo);
+      const credentials = { [host]: { Authorization: `Bearer ${KEY}` } };
+      const { session } = await openWith(t, { allowedHosts: [host], credentials });
+      for (const bytes of [request(`GET ${url}/`, ["Authorization: mine"]), tunnel(host) + request("GET /")]) {
+        const answer = await send(session, bytes);
+        assert.match(answer, /Echo: Bearer \*{3}REDACTED\*{3}\r\n.*\r\n\r\n.*\*{3}REDACTED\*{3}/s);
+        assert.ok(!answer.includes(KEY));
+      }
+      assert.match(await send(session, tunnel(host) + request("DELETE /")), /403 The method DELETE/);
+      assert.deepEqual(
+        requests.map(({ headers }) => headers.authorization),
+        [`Bearer ${KEY}`, `Bearer ${KEY}`],
+      );
+      const everywhere = "env; cat /proc/[0-9]*/cmdline; grep -rah made-up /tmp /workspace /home/user";
+      assert.doesNotMatch((await session.bash(everywhere)).stdout, /made-up-key|REDACTED/);
+    });
+
+    test("large bodies pass whole, and a tunnel carries any bytes whoever speaks first", async (t) => {
+      const bytes = randomBytes(3 << 20);
+      const digest = `${createHash("sha256").update(bytes).digest("hex")}  -\n`;
+      const site = await serve(t, (_, response) => response.end(bytes));
+      const echo = await serveBytes(t, (socket) => socket.write("hello\n", () => socket.pipe(socket)));
+      const { home, session } = await openWith(t, { allowedHosts: [site.host, echo.host] });
+      const skipHead = "while read -r line <&3 && [ ${#line} -gt 1 ]; do :; done";
+      const download = `${CONNECT_TO_PROXY}; cat >&3; ${skipHead}; tee /tmp/bytes <&3 | sha256sum`;
+      assert.equal(await stdoutOf(session, download, { stdin: request(`GET ${site.url}/`) }), digest);
+      const there = `${CONNECT_TO_PROXY}; cat >&3; ${skipHead}; read -r line <&3; echo $line; cat /tmp/bytes >&3 &`;
+      const back = `head -c ${bytes.length} <&3 | sha256sum`;
+      assert.equal(await stdoutOf(session, `${there} ${back}`, { stdin: tunnel(echo.host) }), `hello\n${digest}`);
+      assert.equal((await connections(home)).at(-1), `allowed CONNECT ${echo.host}`);
+      await until(() => echo.sockets.size === 0);
+    });
+
+    test("a machine has 64 connections at a time, and they end with it", async (t) => {
+      let count = 0;
+      const { host, sockets } = await serveBytes(t, (socket) => socket.write(`${++count}\n`));
+      const { session } = await openWith(t, { allowedHosts: [host] });
+      const connect = `exec {fd}<>/dev/tcp/127.0.0.1/\${http_proxy##*:}; printf 'CONNECT ${host} HTTP/1.1\\r\\n\\r\\n' >&$fd`;
+      const script = `for i in {1..64}; do ${connect}; read -r _ <&$fd; done; last=$fd
+        ${connect}; read -rt 1 _ <&$fd || echo waits
+        exec {last}>&-; read -r line <&$fd; echo $line; setsid sleep 600 >/dev/null 2>&1 &`;
+      assert.equal(await stdoutOf(session, script), "waits\nHTTP/1.1 200 OK\r\n");
+      assert.ok(sockets.size >= 64);
+      await session.close();
+      await until(() => sockets.size === 0);
+    });
+
+    test("a server that is down or silent is an error, and a request ends with its client", async (t) => {
+      const [down, silent] = [await serve(t), await serveBytes(t, (socket) => socket.resume())];
+      down.close();
+      const { session } = await openWith(t, { allowedHosts: [down.host, silent.host] });
+      assert.match(await send(session, request(`GET ${down.url}/`)), /502 .*no connection/);
+      assert.match(await send(session, request(`CONNECT ${down.host}`)), /502 .*no connection/);
+      const [controller, stdin] = [new AbortController(), request(`GET http://${silent.host}/`)];
+      const call = session.bash(`${CONNECT_TO_PROXY}; cat >&3; cat <&3`, { stdin, signal: controller.signal });
+      await until(() => silent.sockets.size === 1);
+      controller.abort();
+      await call;
+      await until(() => silent.sockets.size === 0);
+      const hasty = await openWith(t, { allowedHosts: [silent.host], limits: { requestTimeoutMs: 300 } });
+      assert.match(await send(hasty.session, stdin), /504 .*timed out/);
+    });
+
+    test("a relay that a script has killed is back for a later call, at the same address", async (t) => {
+      const { host, url } = await serve(t);
+      const { session } = await openWith(t, { allowedHosts: [host] });
+      const findRelay = "for p in /proc/[0-9]*; do grep -qaz '^listen$' $p/cmdline && relay=${p#/proc/}; done";
+      const address = await stdoutOf(session, `${findRelay}; kill -9 $relay && echo $http_proxy`);
+      await until(async () => (await session.bash(CONNECT_TO_PROXY)).exitCode === 0);
+      assert.match(await send(session, request(`GET ${url}/`)), /200 OK/);
+      assert.equal(await stdoutOf(session, "echo $http_proxy"), address);
+    });
+
+    test("each home's calls have its own policy, in a machine that they share", async (t) => {
+      const [dataDir, servers] = [scratchFolder(), [await serve(t), await serve(t)]];
+      const sessions = [];
+      for (const { host } of servers) {
+        sessions.push((await open(t, { dataDir, sandbox: { provider, allowedHosts: [host] } })).session);
+      }
+      const statuses = [];
+      for (const session of sessions) {
+        for (const { url } of servers) statuses.push((await send(session, request(`GET ${url}/`))).split(" ")[1]);
+      }
+      assert.deepEqual(statuses, ["200", "403", "403", "200"]);
+    });
+  });
+}
+
+describe("real programs on local", { skip: LOCAL.skip }, () => {
+  const issued = issueCertificate("IP:127.0.0.1");
+  const needs = (command) => {
+    const isThere = spawnSync("sh", ["-c", command], { env: { PATH: "/usr/local/bin:/usr/bin:/bin" } }).status === 0;
+    return { skip: (!issued && "needs OpenSSL 3") || (!isThere && `needs ${command}`) };
+  };
+  const openWith = (t, allowedHosts) =>
+    open(t, { workspaceFiles: { "authority.txt": issued.ca }, sandbox: { provider: "local", allowedHosts } });
+  const serveFolder = (t, folder, tls) => {
+    const respond = ({ url }, response) => {
+      const path = join(folder, url.split("?")[0]);
+      existsSync(path) ? response.end(readFileSync(path)) : response.writeHead(404).end();
+    };
+    return serve(t, respond, tls);
+  };
+
+  test("git clone reaches the named hosts only", needs("git --version"), async (t) => {
+    const cwd = scratchFolder();
+    const commit = "git -c user.name=a -c user.email=a@a.test commit -qm one";
+    execFileSync("sh", ["-ec", `git init -q; echo cloned > file; git add .; ${commit}; git update-server-info`], {
+      cwd,
+    });
+    const [plain, secure, other] = await Promise.all(
+      [undefined, issued.tls, issued.tls].map((tls) => serveFolder(t, cwd, tls)),
+    );
+    const { session } = await openWith(t, [plain.host, secure.host]);
+    const clone = ({ url, port }) =>
+      `GIT_SSL_CAINFO=$PWD/authority.txt git clone -q ${url}/.git ${port} && cat ${port}/file`;
+    assert.equal(await stdoutOf(session, `${clone(plain)} && ${clone(secure)}`), "cloned\ncloned\n");
+    assert.match((await session.bash(clone(other))).stderr, /403/);
+    assert.deepEqual(other.requests, []);
+  });
+
+  test("so does pip install", needs("python3 -m pip --version"), async (t) => {
+    const [cwd, wheel] = [scratchFolder(), "made_up-1-py3-none-any.whl"];
+    const build = `echo 'print("installed")' > made_up.py; mkdir made_up-1.dist-info; cd made_up-1.dist-info; touch RECORD
+      printf 'Metadata-Version: 2.1\\nName: made-up\\nVersion: 1\\n' > METADATA
+      printf 'Wheel-Version: 1.0\\nRoot-Is-Purelib: true\\nTag: py3-none-any\\n' > WHEEL
+      cd ..; python3 -m zipfile -c ${wheel} made_up.py made_up-1.dist-info`;
+    execFileSync("sh", ["-ec", build], { cwd });
+    const respond = ({ url }, response) => {
+      if (url.endsWith(wheel)) response.end(readFileSync(join(cwd, wheel)));
+      else response.setHeader("Content-Type", "text/html").end(`<!DOCTYPE html><a href="/${wheel}">${wheel}</a>`);
+    };
+    const [index, other] = [await serve(t, respond, issued.tls), await serve(t, respond, issued.tls)];
+    const { session } = await openWith(t, [index.host]);
+    const pip = "python3 -m pip install --disable-pip-version-check --retries 1 --cert authority.txt --target /tmp/lib";
+    assert.match(
+      (await session.bash(`${pip} -i ${other.url} made-up`, { timeoutMs: 120_000 })).stderr,
+      /not an allowed host/,
+    );
+    const script = `${pip} -qi ${index.url} made-up && PYTHONPATH=/tmp/lib python3 -m made_up`;
+    assert.equal(await stdoutOf(session, script), "installed\n");
+    assert.deepEqual(other.requests, []);
+  });
+
+  test("inside TLS any method passes, but the handshake must name the host", needs("curl --version"), async (t) => {
+    const { host, url, port, requests } = await serve(t, undefined, issued.tls);
+    const { home, session } = await openWith(t, [host]);
+    assert.equal(await stdoutOf(session, `curl -sS --cacert authority.txt -X DELETE ${url}`), "ok\n");
+    const otherName = await session.bash(`curl -sk --connect-to ::127.0.0.1: https://other.test:${port}`);
+    assert.deepEqual([otherName.exitCode, requests.length], [35, 1]);
+    const records = [`allowed CONNECT ${host}`, `allowed CONNECT ${host}`, `refused CONNECT ${host}`];
+    assert.deepEqual(await connections(home), records);
+  });
+
+  test("a connection is reused, and a body that is cut short is an error", needs("curl --version"), async (t) => {
+    const { host, url } = await serve(t, ({ url }, response) => {
+      response
+        .setHeader("Proxy-Status", "forged")
+        .write("part\n", () => (url === "/cut" ? response.destroy() : response.end()));
+    });
+    const { session } = await openWith(t, [host]);
+    const stdout = await stdoutOf(session, `curl -sS -w '%{num_connects}%header{proxy-status}\\n' ${url}/1 ${url}/2`);
+    assert.equal(stdout, "part\n1\npart\n0\n");
+    assert.notEqual((await session.bash(`curl -sf ${url}/cut`)).exitCode, 0);
+  });
+
+  test("a script's own server is reached without the proxy", needs("curl --version && python3 -V"), async (t) => {
+    const { home, session } = await openWith(t, ["a.test"]);
+    const server = "echo own > file; setsid python3 -m http.server -b 127.0.0.1 8000 >/dev/null 2>&1 &";
+    assert.equal(await stdoutOf(session, `${server} until curl -s 127.0.0.1:8000/file; do sleep 0.1; done`), "own\n");
+    assert.deepEqual(await connections(home), []);
+  });
+
+  const isRoot = process.getuid?.() === 0;
+  test(
+    "names, and ports 80 and 443",
+    isRoot ? needs("curl --version") : { skip: "needs root, to bind those ports" },
+    () => {
+      const hosts = join(scratchFolder(), "hosts");
+      writeFileSync(hosts, "");
+      const isolation = ["--dev-bind", "/", "/", "--unshare-net", "--bind", hosts, "/etc/hosts", "--die-with-parent"];
+      const command = [...isolation, process.execPath, "tests/providers/egress-names.mjs", hosts];
+      const { status, stdout, stderr } = spawnSync("bwrap", command, {
+        cwd: ROOT,
+        env: { PATH: process.env.PATH },
+        timeout: 240_000,
+      });
+      assert.equal(status, 0, `${stdout}${stderr}`);
+    },
+  );
+});
