@@ -1,0 +1,36 @@
+// What `connect` says when a type cannot work.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { sandboxError } from "../support.mjs";
+import { connect, PLAYWRIGHT, unlessInstalled } from "./support.mjs";
+
+const skip = unlessInstalled();
+const SETTINGS = { browser: { playwrightPath: PLAYWRIGHT }, gui: {}, mobile: { device: "127.0.0.1:5555" } };
+const PACKAGES = { browser: "chromium", gui: "xdotool xvfb", mobile: "adb" };
+
+for (const [type, settings] of Object.entries(SETTINGS)) {
+  test(`${type} needs a real OS`, async (t) => {
+    const connecting = connect(t, type, { ...settings, sandbox: { provider: "virtual" } });
+    await assert.rejects(connecting, sandboxError("UNSUPPORTED", /provider with a real OS/));
+  });
+
+  test(`${type} says what to install`, { skip }, async (t) => {
+    const connecting = connect(t, type, { ...settings, sandbox: { env: { PATH: "/tmp/nothing" } } });
+    await assert.rejects(connecting, sandboxError("UNSUPPORTED", new RegExp(`apt-get install ${PACKAGES[type]}$`)));
+  });
+}
+
+test("browser says how to get Playwright", { skip }, async (t) => {
+  const connecting = connect(t, "browser", { playwrightPath: "/usr/lib/not-playwright" });
+  await assert.rejects(connecting, sandboxError("UNSUPPORTED", /npm install playwright-core/));
+});
+
+test("a bad setting is named", async (t) => {
+  const refuses = (type, settings, message) =>
+    assert.rejects(connect(t, type, settings), sandboxError("INVALID_ARGUMENT", message));
+  await refuses("browser", { viewport: { width: 1, height: 600 } }, /types.browser.viewport.width must be at least/);
+  await refuses("gui", { screen: { width: 800 } }, /types.gui.screen.height is required/);
+  await refuses("mobile", { device: "-s phone" }, /types.mobile.device/);
+  await refuses("mobile", {}, /types.mobile.device/);
+  await refuses("agentbay", { device: "watch" }, /types.agentbay.device must be one of/);
+});
