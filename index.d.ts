@@ -17,6 +17,7 @@ export * from "./types/history.js";
 export * from "./types/providers.js";
 export * from "./types/service.js";
 export * from "./types/sub-agent.js";
+export * from "./types/training.js";
 export * from "./types/transfer.js";
 export * from "./types/workspace.js";
 

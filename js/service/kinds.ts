@@ -9,6 +9,7 @@ import { filesystem } from "../sandboxes/filesystem.js";
 import { gui } from "../sandboxes/gui.js";
 import type { Kind } from "../sandboxes/kind.js";
 import { mobile } from "../sandboxes/mobile.js";
+import { appworld, bfcl } from "../sandboxes/training.js";
 
 const KINDS = {
   base,
@@ -19,6 +20,8 @@ const KINDS = {
   gui,
   mobile,
   agentbay,
+  bfcl,
+  appworld,
 };
 
 export const TYPES = Object.keys(KINDS);
