@@ -13,7 +13,14 @@ import { transform } from "esbuild";
 import { installApp, typeErrors } from "../frameworks/support.mjs";
 import { ROOT, scratchFolder } from "../support.mjs";
 
-const PAGES = ["README.md", "docs/agent.md", "docs/frameworks.md", "docs/hosting.md"];
+const PAGES = [
+  "README.md",
+  "docs/agent.md",
+  "docs/frameworks.md",
+  "docs/hosting.md",
+  "docs/service.md",
+  "docs/training.md",
+];
 
 const DECLARATIONS = `declare const model: import("ai/test").MockLanguageModelV3 & import("@mastra/core/agent").MastraLanguageModel;
 declare const home: import("tenantbox").TenantHome;
