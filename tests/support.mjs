@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { createTenantHome } from "tenantbox";
+import { createTenantHome } from "./place.mjs";
 
 export const ROOT = fileURLToPath(new URL("..", import.meta.url));
 

@@ -3,7 +3,8 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { test } from "node:test";
-import { attachmentHandler, createTenantHome, nodeAttachmentHandler } from "tenantbox";
+import { attachmentHandler, nodeAttachmentHandler } from "tenantbox";
+import { createTenantHome } from "../place.mjs";
 import { open, sandboxError, scratchFolder } from "../support.mjs";
 
 test("attachments last on the volume, out of the sandbox's sight, until they are deleted", async (t) => {

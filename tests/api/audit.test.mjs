@@ -5,6 +5,11 @@ import { test } from "node:test";
 import { defineCommand } from "tenantbox";
 import { open, sandboxError, scratchFolder } from "../support.mjs";
 
+function newVolume() {
+  const dataDir = scratchFolder();
+  return { dataDir, volumePath: join(dataDir, "tenants", "test.db") };
+}
+
 test("each bash, read, write and block leaves a record", async (t) => {
   const { home, session } = await open(t, { workspaceFiles: { ".env": "" } });
   const start = Date.now();
@@ -54,18 +59,18 @@ test("list filters and pages, and the chain holds across sessions at once", asyn
 });
 
 test("verify finds an edited record", async (t) => {
-  const volumePath = join(scratchFolder(), "v.db");
-  const before = await open(t, { volumePath });
+  const { dataDir, volumePath } = newVolume();
+  const before = await open(t, { dataDir });
   for (const script of ["echo first", "echo guilty", "echo last"]) await before.session.bash(script);
   await before.home.close();
   writeFileSync(volumePath, readFileSync(volumePath, "latin1").replaceAll("guilty", "benign"), "latin1");
-  assert.equal((await (await open(t, { volumePath })).home.audit.verify()).ok, false);
+  assert.equal((await (await open(t, { dataDir })).home.audit.verify()).ok, false);
 });
 
 test("verify finds a log that was rolled back, given a later head", async (t) => {
-  const volumePath = join(scratchFolder(), "v.db");
+  const { dataDir, volumePath } = newVolume();
   const record = async () => {
-    const { home, session } = await open(t, { volumePath });
+    const { home, session } = await open(t, { dataDir });
     await session.bash("true");
     const { head } = await home.audit.verify();
     await home.close();
@@ -73,7 +78,7 @@ test("verify finds a log that was rolled back, given a later head", async (t) =>
   };
   const [early, copy, late] = [await record(), readFileSync(volumePath), await record()];
   writeFileSync(volumePath, copy);
-  const { audit } = (await open(t, { volumePath })).home;
+  const { audit } = (await open(t, { dataDir })).home;
   assert.deepEqual(
     [(await audit.verify({ includes: early })).ok, (await audit.verify({ includes: late })).ok],
     [true, false],
@@ -128,8 +133,8 @@ test("onAudit hears of each record before its call resolves, and may throw", asy
 });
 
 test("retention by count leaves a chain that verifies, and that still shows an edit", async (t) => {
-  const volumePath = join(scratchFolder(), "v.db");
-  const { home, session } = await open(t, { volumePath, audit: { keepRecords: 20 } });
+  const { dataDir, volumePath } = newVolume();
+  const { home, session } = await open(t, { dataDir, audit: { keepRecords: 20 } });
   await session.bash("true");
   const { head: dropped } = await home.audit.verify();
   for (let n = 0; n < 100; n++) await session.bash(n === 95 ? "echo guilty" : "true");
@@ -144,7 +149,7 @@ test("retention by count leaves a chain that verifies, and that still shows an e
   assert.equal((await home.audit.verify({ includes: dropped })).ok, false);
   await home.close();
   writeFileSync(volumePath, readFileSync(volumePath, "latin1").replaceAll("guilty", "benign"), "latin1");
-  assert.equal((await (await open(t, { volumePath })).home.audit.verify()).ok, false);
+  assert.equal((await (await open(t, { dataDir })).home.audit.verify()).ok, false);
 });
 
 test("retention by age drops what is old", async (t) => {
@@ -160,8 +165,8 @@ test("retention by age drops what is old", async (t) => {
 
 test("verify finds a missing record, the first one too", async (t) => {
   for (const seq of [1, 2]) {
-    const volumePath = join(scratchFolder(), "v.db");
-    const { home, session } = await open(t, { volumePath });
+    const { dataDir, volumePath } = newVolume();
+    const { home, session } = await open(t, { dataDir });
     for (let n = 0; n < 3; n++) await session.bash("true");
     await home.close();
     // Another sandbox's sqlite3 does the tampering.
@@ -170,7 +175,7 @@ test("verify finds a missing record, the first one too", async (t) => {
     assert.equal(edited.stderr, "");
     writeFileSync(volumePath, await editor.home.volume.readFileBytes("v.db"));
     assert.deepEqual(
-      { ...(await (await open(t, { volumePath })).home.audit.verify()), head: "" },
+      { ...(await (await open(t, { dataDir })).home.audit.verify()), head: "" },
       { ok: false, records: 2, head: "" },
     );
   }

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { createTenantHome, openSession, SandboxError } from "tenantbox";
+import { openSession, SandboxError } from "tenantbox";
+import { createTenantHome, NAMES_A_PATH, OWNS_THE_VOLUME } from "../place.mjs";
 import { open, runNode, sandboxError, scratchFolder } from "../support.mjs";
 
 test("a plain id is stored under its own name", async (t) => {
@@ -132,13 +133,13 @@ test("volumes in memory are private", async (t) => {
   assert.deepEqual(await (await open(t)).session.listFiles(), []);
 });
 
-test("two tenants cannot have one volumePath open", async (t) => {
+test("two tenants cannot have one volumePath open", NAMES_A_PATH, async (t) => {
   const volumePath = join(scratchFolder(), "new", "folder", "v.db");
   await open(t, { volumePath });
   await assert.rejects(createTenantHome({ tenantId: "b", volumePath }), sandboxError("INVALID_ARGUMENT", /tenantId/));
 });
 
-test("a second process gets VOLUME_LOCKED until the first closes", async (t) => {
+test("a second process gets VOLUME_LOCKED until the first closes", OWNS_THE_VOLUME, async (t) => {
   const dataDir = scratchFolder();
   const { home } = await open(t, { dataDir });
   const source = `import { createTenantHome } from "tenantbox";
@@ -149,7 +150,7 @@ test("a second process gets VOLUME_LOCKED until the first closes", async (t) => 
   assert.equal((await runNode(source)).stdout, "opened\n");
 });
 
-test("a file that is not a volume is refused and left alone", async () => {
+test("a file that is not a volume is refused and left alone", NAMES_A_PATH, async () => {
   const volumePath = join(scratchFolder(), "notes.txt");
   const content = "not a database\n".repeat(100);
   writeFileSync(volumePath, content);
@@ -159,7 +160,7 @@ test("a file that is not a volume is refused and left alone", async () => {
   await assert.rejects(opening, sandboxError("INVALID_ARGUMENT", /dataDir/));
 });
 
-test("a call that has returned survives kill -9", async (t) => {
+test("a call that has returned survives kill -9", OWNS_THE_VOLUME, async (t) => {
   const dataDir = scratchFolder();
   await runNode(`import { createTenantHome } from "tenantbox";
     const home = await createTenantHome({ tenantId: "test", dataDir: ${JSON.stringify(dataDir)} });

@@ -4,7 +4,7 @@ import { randomBytes } from "node:crypto";
 import { readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { backupTenant, deleteTenant } from "tenantbox";
+import { backupTenant, deleteTenant, NAMES_A_PATH, OWNS_THE_VOLUME } from "../place.mjs";
 import { open, runNode, sandboxError, scratchFolder } from "../support.mjs";
 import { hostFile, inSandbox, namesIn } from "./support.mjs";
 
@@ -90,25 +90,29 @@ function withResolvers() {
   return made;
 }
 
-test("backupTenant takes one moment's state from another process, and never replaces the volume", async (t) => {
-  const [tenant, path] = [{ tenantId: "test", volumePath: join(scratchFolder(), "live.db") }, hostFile("")];
-  await assert.rejects(backupTenant(tenant, path), sandboxError("NOT_FOUND"));
-  const { home, session } = await open(t, { ...tenant, workspaceFiles: { large: randomBytes(16 << 20) } });
-  await inSandbox(session, "echo >> count");
-  let result;
-  const source = `import { backupTenant } from "tenantbox"; await backupTenant(...${JSON.stringify([tenant, path])});`;
-  runNode(source).then((ended) => (result = ended));
-  while (!result) await inSandbox(session, "echo >> count");
-  assert.equal(result.stderr, "");
+test(
+  "backupTenant takes one moment's state from another process, and never replaces the volume",
+  NAMES_A_PATH,
+  async (t) => {
+    const [tenant, path] = [{ tenantId: "test", volumePath: join(scratchFolder(), "live.db") }, hostFile("")];
+    await assert.rejects(backupTenant(tenant, path), sandboxError("NOT_FOUND"));
+    const { home, session } = await open(t, { ...tenant, workspaceFiles: { large: randomBytes(16 << 20) } });
+    await inSandbox(session, "echo >> count");
+    let result;
+    const source = `import { backupTenant } from "tenantbox"; await backupTenant(...${JSON.stringify([tenant, path])});`;
+    runNode(source).then((ended) => (result = ended));
+    while (!result) await inSandbox(session, "echo >> count");
+    assert.equal(result.stderr, "");
 
-  const copy = await open(t, { volumePath: path });
-  const { ok, records } = await copy.home.audit.verify();
-  assert.deepEqual([ok, records], [true, (await copy.home.volume.readFile("count")).length]);
-  await home.close();
-  await assert.rejects(backupTenant(tenant, tenant.volumePath), sandboxError("INVALID_ARGUMENT", /tenant's volume/));
-});
+    const copy = await open(t, { volumePath: path });
+    const { ok, records } = await copy.home.audit.verify();
+    assert.deepEqual([ok, records], [true, (await copy.home.volume.readFile("count")).length]);
+    await home.close();
+    await assert.rejects(backupTenant(tenant, tenant.volumePath), sandboxError("INVALID_ARGUMENT", /tenant's volume/));
+  },
+);
 
-test("deleteTenant removes all of one tenant, and nothing of another", async (t) => {
+test("deleteTenant removes all of one tenant, and nothing of another", OWNS_THE_VOLUME, async (t) => {
   const dataDir = scratchFolder();
   await (await open(t, { dataDir, tenantId: "other" })).home.close();
   const killed = await runNode(`
@@ -139,7 +143,7 @@ test("deleteTenant refuses a tenant that is open, here or in another process", a
   assert.equal(await deleteTenant(tenant), true);
 });
 
-test("deleteTenant leaves a file that is no volume, and checks its options", async () => {
+test("deleteTenant leaves a file that is no volume, and checks its options", NAMES_A_PATH, async () => {
   const volumePath = hostFile("a letter");
   await assert.rejects(deleteTenant({ tenantId: "test", volumePath }), sandboxError("VOLUME_CORRUPT"));
   assert.equal(readFileSync(volumePath, "utf8"), "a letter");

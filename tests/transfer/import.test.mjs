@@ -4,6 +4,7 @@ import { randomBytes } from "node:crypto";
 import { join } from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
+import { OWNS_THE_VOLUME } from "../place.mjs";
 import { open, runNode, sandboxError, scratchFolder } from "../support.mjs";
 import { archiveOf, describeSandbox, hostFile, hostFolder, inSandbox, member, namesIn } from "./support.mjs";
 
@@ -121,9 +122,12 @@ test("an abort rejects with its reason, and takes back what had been read", asyn
   assert.deepEqual([await namesIn(home), (await home.volume.usage()).usedBytes], [[], 0]);
 });
 
-test("what a killed import left is unreadable, is not exported, and goes with the next import", async (t) => {
-  const dataDir = scratchFolder();
-  const { signal } = await runNode(`
+test(
+  "what a killed import left is unreadable, is not exported, and goes with the next import",
+  OWNS_THE_VOLUME,
+  async (t) => {
+    const dataDir = scratchFolder();
+    const { signal } = await runNode(`
     import { createTenantHome } from "tenantbox";
     const home = await createTenantHome({ tenantId: "test", dataDir: ${JSON.stringify(dataDir)} });
     home.importFolder(${JSON.stringify(largeFolder())});
@@ -131,13 +135,14 @@ test("what a killed import left is unreadable, is not exported, and goes with th
     await home.volume.writeFile("saved", "");
     process.kill(process.pid, "SIGKILL");
   `);
-  assert.equal(signal, "SIGKILL");
-  const { home, session } = await open(t, { dataDir });
-  assert.equal((await session.bash("cat .tenantbox-import-*/0")).exitCode, 126);
-  assert.equal((await home.exportTar(join(dataDir, "out.tar"))).entries, 1);
-  await home.importFolder(hostFolder({ a: "" }));
-  assert.deepEqual(await namesIn(home), ["a", "saved"]);
-});
+    assert.equal(signal, "SIGKILL");
+    const { home, session } = await open(t, { dataDir });
+    assert.equal((await session.bash("cat .tenantbox-import-*/0")).exitCode, 126);
+    assert.equal((await home.exportTar(join(dataDir, "out.tar"))).entries, 1);
+    await home.importFolder(hostFolder({ a: "" }));
+    assert.deepEqual(await namesIn(home), ["a", "saved"]);
+  },
+);
 
 test("progress ends at the total", async (t) => {
   const [archive, { home }, reports] = [archiveOf({ name: "a", content: "a".repeat(MIB) }), await open(t), []];

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { createTenantHome, defineCommand } from "tenantbox";
+import { defineCommand } from "tenantbox";
+import { createTenantHome, NAMES_A_PATH } from "../place.mjs";
 import { open, sandboxError, scratchFolder } from "../support.mjs";
 import { describeTree, sh } from "./support.mjs";
 
@@ -56,7 +57,7 @@ test("a fork is a tenant like any other, and never replaces one", async (t) => {
   assert.equal(await (await open(t, { dataDir, tenantId: "copy" })).session.readFile("f"), "copy");
 });
 
-test("the fork of a volumePath goes beside it, or where it is told", async (t) => {
+test("the fork of a volumePath goes beside it, or where it is told", NAMES_A_PATH, async (t) => {
   const [folder, dataDir] = [scratchFolder(), scratchFolder()];
   const home = await createTenantHome({ tenantId: "a", volumePath: join(folder, "x.db"), workspaceFiles: { f: "1" } });
   t.after(() => home.close());
