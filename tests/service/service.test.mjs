@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { describe, test } from "node:test";
 import { defineCommand, SandboxService } from "tenantbox";
 import { LOCAL } from "../providers/support.mjs";
-import { sandboxError, scratchFolder } from "../support.mjs";
+import { sandboxError, scratchFolder, until } from "../support.mjs";
 import { inBothPlaces, newAddress } from "./support.mjs";
 
 const output = async (sandbox, script) => (await sandbox.bash(script)).stdout;
@@ -106,10 +106,11 @@ describe("on a real OS", { skip: LOCAL.skip }, () => {
     test("release ends the machine, and keeps the workspace", async (t) => {
       const [service, address] = [await serviceFor(t), newAddress()];
       const [before] = await service.connect(address);
-      await before.bash("echo kept > f; touch /tmp/scratch");
-      assert.equal(await output(before, "ls /tmp/scratch"), "/tmp/scratch\n");
+      await before.bash("echo kept > f; setsid sleep 4321 >/dev/null 2>&1 &");
+      const sleepers = "cat /proc/[0-9]*/cmdline | grep -ac '432[1]'";
+      await until(async () => (await output(before, sleepers)) === "1\n");
       await service.release(address);
-      assert.equal(await output((await service.connect(address))[0], "cat f; ls /tmp/scratch"), "kept\n");
+      assert.equal(await output((await service.connect(address))[0], `cat f; ${sleepers}`), "kept\n0\n");
     });
 
     test("runCode uses the machine's own Python", async (t) => {
