@@ -26,7 +26,9 @@ function writeFile(sandbox, { path, content, mode }) {
 async function fileInfo(sandbox, { path }) {
   const [{ size, isDirectory, modifiedAt, octalMode }] = await sandbox.listFiles(path, 0);
   const facts = { size, modified: modifiedAt, isDirectory, isFile: !isDirectory, permissions: octalMode };
-  return Object.entries(facts).map((fact) => fact.join(": ")).join("\n");
+  return Object.entries(facts)
+    .map((fact) => fact.join(": "))
+    .join("\n");
 }
 
 async function listDirectory(sandbox, { path }) {

@@ -74,10 +74,15 @@ export class AgentBay extends StandIn {
     return { RequestId: randomUUID(), Success: false, HttpStatusCode: status, Code: code, Message: message };
   }
 
+  /** Alibaba Cloud's gateway counts in milliseconds. */
+  throttleHeaders(seconds) {
+    return { "x-acs-retry-after": seconds * 1000 };
+  }
+
   async act(call) {
     const { headers, query } = call;
     ensure(headers["content-type"]?.startsWith("application/x-www-form-urlencoded"), 400, "The body must be a form");
-    ensure((headers["x-acs-version"] ?? query.Version) === VERSION, 400, "Version is not valid", "InvalidVersion");
+    ensure(query.Version === VERSION, 400, "Version is not valid", "InvalidVersion");
     ensure(Object.hasOwn(this.actions, actionOf(call)), 404, "Specified api is not found", "InvalidAction.NotFound");
     const Data = await this.actions[actionOf(call)](formOf(call), call);
     call.reply(200, { RequestId: randomUUID(), Success: true, HttpStatusCode: 200, Code: "ok", Data });
@@ -114,7 +119,13 @@ export class AgentBay extends StandIn {
     if (!screen) return tools;
     if (!this.hasLinks) return { ...tools, system_screenshot: [{}, ({ id }) => `${this.url}/screenshots/${id}`] };
     const { width, height } = screen;
-    const image = () => ({ type: "image", mime_type: "image/png", width, height, data: screenshotOf(screen).toString("base64") });
+    const image = () => ({
+      type: "image",
+      mime_type: "image/png",
+      width,
+      height,
+      data: screenshotOf(screen).toString("base64"),
+    });
     return { ...tools, screenshot: [{ format: ["png"] }, image] };
   }
 
@@ -130,7 +141,12 @@ export class AgentBay extends StandIn {
   async callByLink(call, { id }) {
     const sandbox = this.named(id);
     ensureKey(call.headers["x-access-token"], sandbox.token);
-    const { tool, args } = call.json({ "tool!": "string", "args!": "any", "server!": "string", ...unchecked("requestId token") });
+    const { tool, args } = call.json({
+      "tool!": "string",
+      "args!": "any",
+      "server!": "string",
+      ...unchecked("requestId token"),
+    });
     call.reply(200, { data: JSON.stringify({ result: await this.callTool(sandbox, tool, args) }) });
   }
 
@@ -173,11 +189,12 @@ export class AgentBay extends StandIn {
 }
 
 const formOf = ({ body }) => Object.fromEntries(new URLSearchParams(String(body)));
-/** The SDK names some actions in a header, and others in the query. */
-const actionOf = ({ headers, query }) => headers["x-acs-action"] ?? query.Action;
+const actionOf = ({ query }) => query.Action;
 
 function operationOfAction(call) {
-  return actionOf(call) === "CallMcpTool" ? operationOfTool(formOf(call).Name) : (OPERATIONS[actionOf(call)] ?? "other");
+  return actionOf(call) === "CallMcpTool"
+    ? operationOfTool(formOf(call).Name)
+    : (OPERATIONS[actionOf(call)] ?? "other");
 }
 
 function operationOfTool(name) {
@@ -200,5 +217,8 @@ function refresh(sandbox) {
 async function stopBrowser(sandbox) {
   const { browser } = sandbox;
   sandbox.browser = undefined;
-  await browser?.then(({ stop }) => stop(), () => {});
+  await browser?.then(
+    ({ stop }) => stop(),
+    () => {},
+  );
 }

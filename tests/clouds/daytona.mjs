@@ -12,6 +12,12 @@ const API = "(/api)?/sandbox";
 const TOOLBOX = "/toolbox/:id";
 const SESSION = `${TOOLBOX}/process/session/:session`;
 const DEFAULT_TIMEOUT_SECONDS = 10;
+const THROTTLERS = {
+  create: "sandbox-create",
+  start: "sandbox-lifecycle",
+  stop: "sandbox-lifecycle",
+  delete: "sandbox-lifecycle",
+};
 
 const NETWORK = { networkBlockAll: "boolean", networkAllowList: "string", domainAllowList: "string" };
 const NEW_SANDBOX = {
@@ -72,6 +78,10 @@ export class Daytona extends StandIn {
     return { statusCode: status, message, path, timestamp: isoTime(Date.now()), ...kind };
   }
 
+  throttleHeaders(seconds, operation) {
+    return { [`retry-after-${THROTTLERS[operation] ?? "authenticated"}`]: seconds };
+  }
+
   /** Without a time to live, an idle sandbox only stops. */
   survivesExpiry({ expiresAt, request }) {
     return expiresAt === null && request.autoDeleteInterval !== 0;
@@ -100,6 +110,8 @@ export class Daytona extends StandIn {
   async create(call) {
     const request = checkNetwork(call.json(NEW_SANDBOX));
     const { name, snapshot, buildInfo, cpu, memory, disk, env, ttlMinutes } = request;
+    const mayChoose = !(this.options.freePlan && request.domainAllowList);
+    ensure(mayChoose, 400, "Network access is restricted and cannot be overridden at the sandbox level");
     ensure(!(snapshot && buildInfo), 400, "Cannot specify a snapshot when using a build info entry");
     ensure(buildInfo || !(cpu || memory || disk), 400, "Cannot specify Sandbox resources when using a snapshot");
     const isTaken = name && this.records().some((other) => other.request.name === name);
@@ -147,8 +159,12 @@ export class Daytona extends StandIn {
     call.reply(200, this.describe(this.named(id)));
   }
 
+  /** A sandbox that is still starting cannot be deleted. Here that passes after one refusal. */
   async delete(call, { id }) {
     const sandbox = this.named(id);
+    const isBusy = sandbox.isStarting && !sandbox.hasRefusedDelete;
+    sandbox.hasRefusedDelete = true;
+    ensure(!isBusy, 409, "Sandbox state change in progress");
     await this.kill(sandbox.id);
     call.reply(200, this.describe(sandbox, "destroying"));
   }
@@ -305,7 +321,11 @@ function outputOf(command) {
 
 function checkNetwork(request) {
   const items = (list) => (list ? list.split(",").map((item) => item.trim()) : []);
-  ensureEach(items(request.networkAllowList), (item) => isCidr(item) && item.includes("/"), "a CIDR");
-  ensureEach(items(request.domainAllowList), isDomain, "a domain");
+  const [ranges, domains] = [request.networkAllowList, request.domainAllowList].map(items);
+  ensureEach(ranges, (item) => isCidr(item) && /\.\d+\//.test(item), "an IPv4 CIDR");
+  ensureEach(domains, (item) => isDomain(item) && /[^*]\.[a-z]{2,}$/i.test(item), "a domain with a top-level domain");
+  ensure(ranges.length <= 10 && domains.length <= 100, 400, "An allow list has at most 10 networks or 100 domains");
+  const choices = [request.networkBlockAll, ranges.length, domains.length].filter(Boolean);
+  ensure(choices.length <= 1, 400, "networkBlockAll, networkAllowList and domainAllowList are mutually exclusive");
   return request;
 }

@@ -8,7 +8,6 @@ import { hasLabels, isoTime, randomId, StandIn } from "./core/stand-in.mjs";
 
 const SHAPE = { user: "user", home: "/home/user", sudo: true };
 const ENVD_PORT = "49983";
-const LONGEST_SECONDS = 24 * 3600;
 const CONNECT_CODES = {
   400: "invalid_argument",
   401: "unauthenticated",
@@ -30,7 +29,7 @@ const NEW_SANDBOX = {
   metadata: "map",
   allow_internet_access: "boolean",
   network: NETWORK,
-  ...unchecked("mcp iam secure autoPause autoPauseMemory autoResume volumeMounts"),
+  ...unchecked("mcp iam autoPause autoPauseMemory autoResume volumeMounts"),
 };
 const START = {
   "process!": { "cmd!": "string", args: "strings", envs: "map", cwd: "string" },
@@ -45,10 +44,10 @@ export class E2b extends StandIn {
   env = { E2B_API_KEY: this.apiKey };
 
   routes = [
-    ["POST (/v2)?/sandboxes", "create", this.create],
+    ["POST /v2/sandboxes", "create", this.create],
     ["GET /v2/sandboxes", "list", this.list],
     ["GET /sandboxes/:id", "get", (call, { id }) => call.reply(200, describe(this.named(id)))],
-    ["POST (/v2)?/sandboxes/:id/connect", "get", this.connect],
+    ["POST /v2/sandboxes/:id/connect", "get", this.connect],
     ["POST /sandboxes/:id/timeout", "extend", this.extend],
     ["PUT /sandboxes/:id/network", "network", this.setNetwork],
     ["DELETE /sandboxes/:id", "delete", this.delete],
@@ -76,12 +75,24 @@ export class E2b extends StandIn {
     return this.find(id);
   }
 
+  expiryIn(seconds) {
+    const hours = this.options.freePlan ? 1 : 24;
+    ensure(seconds >= 0 && seconds <= hours * 3600, 400, `Timeout cannot be greater than ${hours} hours`);
+    return Date.now() + seconds * 1000;
+  }
+
   async create(call) {
     const request = call.json(NEW_SANDBOX);
     checkNetwork(request.network ?? {});
-    const expiry = expiryIn(request.timeout ?? 300);
+    const expiry = this.expiryIn(request.timeout ?? 300);
     const extras = { token: randomId(), processes: new Map() };
-    const sandbox = await this.createSandbox({ id: randomId(), request, shape: SHAPE, env: request.envVars, ...extras });
+    const sandbox = await this.createSandbox({
+      id: randomId(),
+      request,
+      shape: SHAPE,
+      env: request.envVars,
+      ...extras,
+    });
     sandbox.expireAt(expiry);
     call.reply(201, describe(sandbox));
   }
@@ -98,12 +109,12 @@ export class E2b extends StandIn {
   connect(call, { id }) {
     const sandbox = this.named(id);
     const { timeout } = call.json({ timeout: "integer", memory: "boolean" });
-    sandbox.expireAt(Math.max(sandbox.expiresAt, expiryIn(timeout ?? 300)));
+    sandbox.expireAt(Math.max(sandbox.expiresAt, this.expiryIn(timeout ?? 300)));
     call.reply(200, describe(sandbox));
   }
 
   extend(call, { id }) {
-    this.named(id).expireAt(expiryIn(call.json({ "timeout!": "integer" }).timeout));
+    this.named(id).expireAt(this.expiryIn(call.json({ "timeout!": "integer" }).timeout));
     call.reply(204);
   }
 
@@ -225,14 +236,11 @@ function describe({ id, request, token, createdAt, expiresAt }) {
   };
 }
 
-function expiryIn(seconds) {
-  ensure(seconds >= 0 && seconds <= LONGEST_SECONDS, 400, "Timeout cannot be greater than 24 hours");
-  return Date.now() + seconds * 1000;
-}
-
 function checkNetwork(network) {
   ensureEach(network.allowOut, (target) => isCidr(target) || isDomain(target), "a domain, an address or a CIDR");
   ensureEach(network.denyOut, isCidr, "an address or a CIDR");
+  const deniesTheRest = !network.allowOut?.some(isDomain) || network.denyOut?.includes("0.0.0.0/0");
+  ensure(deniesTheRest, 400, "To allow a domain, deny out must have ALL_TRAFFIC");
   return network;
 }
 
@@ -245,7 +253,8 @@ function userOf({ headers, query }) {
 
 function uploadedFiles(call) {
   const { headers, body } = call;
-  if (headers["content-type"] !== "application/octet-stream") return formParts(call).filter(({ name }) => name === "file");
+  if (headers["content-type"] !== "application/octet-stream")
+    return formParts(call).filter(({ name }) => name === "file");
   return [{ content: headers["content-encoding"] === "gzip" ? gunzipSync(body) : body }];
 }
 

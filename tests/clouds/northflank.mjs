@@ -5,7 +5,8 @@ import { ensure, ensureKey, parseJson, Refusal, shaped, unchecked } from "./core
 import { isoTime, randomId, StandIn } from "./core/stand-in.mjs";
 
 const SHAPE = { user: "root", home: "/root", cwd: "/" };
-const SERVICES = "/v1/projects/:project/services";
+const IN_PROJECT = "(/teams/:team)?/projects/:project/services";
+const SERVICES = `/v1${IN_PROJECT}`;
 
 const NEW_SERVICE = {
   "name!": "string",
@@ -38,13 +39,15 @@ export class Northflank extends StandIn {
   name = "northflank";
   apiKey = `nf-${randomId(24)}`;
   env = { NORTHFLANK_API_TOKEN: this.apiKey, NORTHFLANK_PROJECT_ID: "stand-in" };
+  /** A path may name it, or leave it out. */
+  teamId = "stand-in-team";
 
   routes = [
     [`POST ${SERVICES}/deployment`, "create", this.create],
     [`GET ${SERVICES}`, "list", this.list],
     [`GET ${SERVICES}/:id`, "get", this.get],
     [`DELETE ${SERVICES}/:id`, "delete", this.delete],
-    ["GET /v1/command-exec/projects/:project/services/:id", "exec", this.execute],
+    [`GET /v1/command-exec${IN_PROJECT}/:id`, "exec", this.execute],
   ];
 
   /** A WebSocket brings its token in its first message. */
@@ -56,18 +59,23 @@ export class Northflank extends StandIn {
     return { error: { status, message } };
   }
 
-  ensureProject(project) {
+  throttleHeaders(seconds) {
+    return { "x-ratelimit-limit": 1000, "x-ratelimit-remaining": 0, "x-ratelimit-reset": seconds };
+  }
+
+  ensureProject({ team = this.teamId, project }) {
+    ensure(team === this.teamId, 404, "Team not found");
     ensure(project === this.env.NORTHFLANK_PROJECT_ID, 404, "Project not found");
   }
 
-  named({ project, id }) {
-    this.ensureProject(project);
+  named({ id, ...where }) {
+    this.ensureProject(where);
     ensure(this.find(id), 404, `Could not find service '${id}'`);
     return this.find(id);
   }
 
-  async create(call, { project }) {
-    this.ensureProject(project);
+  async create(call, where) {
+    this.ensureProject(where);
     const request = call.json(NEW_SERVICE);
     const { name, billing, deployment, runtimeEnvironment: env } = request;
     const isName = /^[a-z]((-|\s)?[a-z\d]+)*$/i.test(name) && name.length >= 3 && name.length <= 54;
@@ -81,10 +89,15 @@ export class Northflank extends StandIn {
     call.reply(200, { data: describe(sandbox) });
   }
 
-  list(call, { project }) {
-    this.ensureProject(project);
-    const services = this.records().map(describe);
-    call.reply(200, { data: { services }, pagination: { hasNextPage: false, count: services.length } });
+  list(call, where) {
+    this.ensureProject(where);
+    const [size, page] = [Number(call.query.per_page ?? 50), Number(call.query.page ?? 1)];
+    ensure(size >= 1 && size <= 100 && page >= 1, 400, "per_page must be from 1 to 100, and page at least 1");
+    const services = this.records()
+      .slice((page - 1) * size, page * size)
+      .map(describe);
+    const hasNextPage = this.records().length > page * size;
+    call.reply(200, { data: { services }, pagination: { hasNextPage, count: services.length } });
   }
 
   get(call, where) {

@@ -9,6 +9,8 @@ import { hasLabels, isoTime, randomId, StandIn } from "./core/stand-in.mjs";
 const SHAPE = { user: "root", home: "/root", cwd: "/" };
 const EXECD = "/v1/sandboxes/:id/proxy/44772";
 const TOKEN_HEADER = "X-EXECD-ACCESS-TOKEN";
+/** As in the server's sample configuration. */
+const LONGEST_SECONDS = 86_400;
 
 const NEW_SANDBOX = {
   "image!": { "uri!": "string", auth: "any" },
@@ -68,6 +70,11 @@ export class OpenSandbox extends StandIn {
     const request = call.json(NEW_SANDBOX);
     const { timeout, entrypoint, metadata, networkPolicy, env } = request;
     ensure((timeout ?? 60) >= 60, 422, "timeout must be at least 60 seconds");
+    ensure(
+      (timeout ?? 0) <= LONGEST_SECONDS,
+      400,
+      `Sandbox timeout exceeds configured maximum of ${LONGEST_SECONDS}s.`,
+    );
     ensure(entrypoint.length > 0, 422, "entrypoint must have at least one item");
     const targets = networkPolicy?.egress?.map((rule) => shaped(rule, RULE, "egress").target);
     ensureEach(targets, isDomain, "a domain");

@@ -7,7 +7,6 @@ import { hasLabels, randomId, StandIn } from "./core/stand-in.mjs";
 const SHAPE = { user: "ubuntu", home: "/home/ubuntu", cwd: "/vercel/sandbox", sudo: true };
 const SANDBOXES = "(/api)?/v2/sandboxes";
 const SESSION = `${SANDBOXES}/sessions/:session`;
-const LONGEST_MS = 24 * 3600_000;
 const CODES = { 400: "bad_request", 401: "forbidden", 403: "forbidden", 404: "not_found", 429: "rate_limited" };
 
 const POLICY = { mode: ["allow-all", "deny-all"], allow: "any", subnets: { allow: "strings", deny: "strings" } };
@@ -44,6 +43,8 @@ export class Vercel extends StandIn {
   oidcToken = [{ alg: "none" }, { owner_id: "team_standin", project_id: "prj_standin", exp: 2 ** 32 }, randomId()]
     .map((part) => Buffer.from(JSON.stringify(part)).toString("base64url"))
     .join(".");
+
+  longestMinutes = this.options.freePlan ? 45 : 24 * 60;
 
   routes = [
     ["POST (/api)?/v[23]/sandboxes", "create", this.create],
@@ -108,7 +109,11 @@ export class Vercel extends StandIn {
     checkPolicy(request.networkPolicy ?? {});
     ensure(/^[\w-]+$/.test(id), 400, "The name may have only letters, digits, hyphens and underscores");
     ensure(!this.find(id), 409, `A sandbox named '${id}' already exists`, "conflict");
-    ensure(timeout > 0 && timeout <= LONGEST_MS, 400, "The timeout is over the plan's limit");
+    ensure(
+      timeout > 0 && timeout <= this.longestMinutes * 60_000,
+      400,
+      `\`timeout\` should be <= ${this.longestMinutes}m`,
+    );
     const sandbox = await this.createSandbox({ id, request, shape: SHAPE, env, timeout, sessionIds: [] });
     call.reply(200, describe(boot(sandbox)));
   }
@@ -117,7 +122,9 @@ export class Vercel extends StandIn {
     const { project, namePrefix = "", tags } = call.query;
     this.ensureProject(project);
     const wanted = Object.fromEntries(tags ? [tags.split(":")] : []);
-    const found = this.records().filter(({ id, request }) => id.startsWith(namePrefix) && hasLabels(request.tags, wanted));
+    const found = this.records().filter(
+      ({ id, request }) => id.startsWith(namePrefix) && hasLabels(request.tags, wanted),
+    );
     const sandboxes = found.map((sandbox) => describe(sandbox).sandbox);
     call.reply(200, { sandboxes, pagination: { count: found.length, next: null } });
   }
@@ -145,7 +152,8 @@ export class Vercel extends StandIn {
   extend(call, where) {
     const sandbox = this.running(where);
     const expiry = sandbox.expiresAt + call.json({ "duration!": "integer" }).duration;
-    ensure(expiry - sandbox.bootedAt <= LONGEST_MS, 400, "The timeout is over the plan's limit");
+    const isInPlan = expiry - sandbox.bootedAt <= this.longestMinutes * 60_000;
+    ensure(isInPlan, 400, "The extension is over the plan's limit", "sandbox_timeout_invalid");
     sandbox.expireAt(expiry);
     call.reply(200, { session: describe(sandbox).session });
   }
@@ -158,7 +166,17 @@ export class Vercel extends StandIn {
 
   async execute(call, where) {
     const sandbox = this.running(where);
-    const { command: name, args = [], cwd = SHAPE.cwd, env, sudo, timeout, wait, logs, attachStdin } = call.json(COMMAND);
+    const {
+      command: name,
+      args = [],
+      cwd = SHAPE.cwd,
+      env,
+      sudo,
+      timeout,
+      wait,
+      logs,
+      attachStdin,
+    } = call.json(COMMAND);
     ensure(cwd === SHAPE.cwd || (await sandbox.isDirectory(cwd)), 400, `chdir ${cwd}: no such file or directory`);
     const options = { cwd, env, user: sudo ? "root" : SHAPE.user, timeoutMs: timeout, hasInput: attachStdin };
     const child = await sandbox.start([name, ...args], options);
@@ -203,7 +221,11 @@ export class Vercel extends StandIn {
 
   sendInput(call, where) {
     const job = this.job(where);
-    const { data = "", offset = job.bytesWritten, close } = call.json({ data: "string", offset: "integer", close: "boolean" });
+    const {
+      data = "",
+      offset = job.bytesWritten,
+      close,
+    } = call.json({ data: "string", offset: "integer", close: "boolean" });
     ensure(job.child.stdin?.writable && offset <= job.bytesWritten, 400, "The command's stdin is not open there");
     const bytes = Buffer.from(data, "base64").subarray(job.bytesWritten - offset);
     job.bytesWritten += bytes.length;
@@ -230,7 +252,10 @@ export class Vercel extends StandIn {
 
 const jsonLine = (message) => `${JSON.stringify(message)}\n`;
 const pathOf = ({ cwd, path }) => posix.resolve(cwd ?? SHAPE.cwd, path);
-const stoppedLine = () => ({ stream: "error", data: { code: "sandbox_stream_closed", message: "Sandbox stream was closed" } });
+const stoppedLine = () => ({
+  stream: "error",
+  data: { code: "sandbox_stream_closed", message: "Sandbox stream was closed" },
+});
 
 function boot(sandbox) {
   sandbox.sessionIds.push(`sbx_${randomId()}`);
@@ -253,10 +278,24 @@ async function follow({ command, child, log, listeners }) {
 function describe({ id, request, running, sessionIds, createdAt, bootedAt, expiresAt, timeout }) {
   const vcpus = request.resources?.vcpus ?? 2;
   const status = running ? "running" : "stopped";
-  const common = { status, vcpus, memory: vcpus * 2048, region: "iad1", cwd: SHAPE.cwd, createdAt, updatedAt: bootedAt };
+  const common = {
+    status,
+    vcpus,
+    memory: vcpus * 2048,
+    region: "iad1",
+    cwd: SHAPE.cwd,
+    createdAt,
+    updatedAt: bootedAt,
+  };
   const sessionId = sessionIds.at(-1);
   return {
-    sandbox: { ...common, name: id, persistent: request.persistent ?? true, currentSessionId: sessionId, tags: request.tags },
+    sandbox: {
+      ...common,
+      name: id,
+      persistent: request.persistent ?? true,
+      currentSessionId: sessionId,
+      tags: request.tags,
+    },
     session: { ...common, id: sessionId, requestedAt: bootedAt, timeout: running ? expiresAt - bootedAt : timeout },
     routes: [],
   };
@@ -265,7 +304,11 @@ function describe({ id, request, running, sessionIds, createdAt, bootedAt, expir
 function checkPolicy(policy) {
   const { mode, allow, subnets } = policy;
   ensure(!(mode && (allow || subnets)), 400, "A network policy has either a mode or rules");
-  ensureEach(Array.isArray(allow) ? allow : Object.keys(allow ?? {}), (host) => host === "*" || isDomain(host), "a domain");
+  ensureEach(
+    Array.isArray(allow) ? allow : Object.keys(allow ?? {}),
+    (host) => host === "*" || isDomain(host),
+    "a domain",
+  );
   ensureEach([...(subnets?.allow ?? []), ...(subnets?.deny ?? [])], isCidr, "a CIDR");
   return policy;
 }

@@ -35,13 +35,17 @@ export class Call {
   }
 
   /** Answers with bytes, with JSON or with nothing. */
-  reply(status, content, headers) {
+  reply(status, content, headers = {}) {
     if (this.isMuted) return;
     if (this.drops || this.#record.status) return this.cut();
     const isBytes = Buffer.isBuffer(content);
-    const type = content !== undefined && { "content-type": isBytes ? "application/octet-stream" : "application/json" };
-    this.#record.status = status;
-    this.#response.writeHead(status, { ...type, ...headers }).end(isBytes ? content : JSON.stringify(content));
+    const response = this.#response;
+    if (content !== undefined)
+      response.setHeader("content-type", isBytes ? "application/octet-stream" : "application/json");
+    for (const [name, value] of Object.entries(headers)) response.setHeader(name, value);
+    // Without `writeHead` the reply has its length, by which an SDK knows an empty one.
+    response.statusCode = this.#record.status = status;
+    response.end(isBytes ? content : JSON.stringify(content));
   }
 
   /** Closes the connection, after what was already sent, with no proper end. */

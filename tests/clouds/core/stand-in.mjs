@@ -16,6 +16,7 @@ export const randomId = (bytes = 10) => randomBytes(bytes).toString("hex");
  * - `name`, `apiKey`, and `env`: the variables that configure a client for it.
  * - `routes`: rows of `["METHOD /path/:name", operation, handler(call, { name })]`. `operation` may be a function of the call.
  * - `authenticate(call)`, which throws a Refusal, and `errorBody(refusal, call)`.
+ * - `survivesExpiry(sandbox)` and `throttleHeaders(seconds, operation)`, if it differs in those.
  */
 export class StandIn {
   #server = createServer({ keepAliveTimeout: 0, noDelay: true });
@@ -78,6 +79,10 @@ export class StandIn {
     return false;
   }
 
+  throttleHeaders(seconds) {
+    return { "retry-after": seconds };
+  }
+
   fail = (fault) => {
     this.#faults.push({ times: 1, ...fault });
   };
@@ -113,14 +118,21 @@ export class StandIn {
     const { operation, handle } = this.#route(call);
     this.requests.push(Object.assign(record, { operation }));
 
-    const { status, retryAfter, drop, after } = this.#takeFault(record) ?? {};
+    const { status, message, retryAfter, drop, after } = this.#takeFault(record) ?? {};
     if (drop === "before") return call.cut();
     Object.assign(call, { drops: Boolean(drop), isMuted: Boolean(status) });
     if (!status || after) await this.#carryOut(call, handle);
     if (!status) return;
     call.isMuted = false;
-    const message = status === 401 ? `Invalid credentials: ${this.apiKey}` : STATUS_CODES[status];
-    this.#refuse(call, new Refusal(status, message), retryAfter !== undefined && { "retry-after": retryAfter });
+    const words = message ?? (status === 401 ? `Invalid credentials: ${this.apiKey}` : STATUS_CODES[status]);
+    this.#refuse(call, new Refusal(status, words), this.#waitHeaders(status, retryAfter, operation));
+  }
+
+  /** Only a cloud's own rate limiter has its own header. */
+  #waitHeaders(status, retryAfter, operation) {
+    if (retryAfter === undefined) return {};
+    const seconds = Number(retryAfter);
+    return status === 429 && seconds >= 0 ? this.throttleHeaders(seconds, operation) : { "retry-after": retryAfter };
   }
 
   async #carryOut(call, handle) {
@@ -142,7 +154,8 @@ export class StandIn {
       if (!match) continue;
       const handle = () => {
         this.authenticate(call);
-        const parameters = Object.entries(match.groups ?? {}).map(([name, text]) => [name, decodeURIComponent(text)]);
+        const given = Object.entries(match.groups ?? {}).filter(([, text]) => text !== undefined);
+        const parameters = given.map(([name, text]) => [name, decodeURIComponent(text)]);
         return handler.call(this, call, Object.fromEntries(parameters));
       };
       return { operation: typeof operation === "function" ? operation(call) : operation, handle };
