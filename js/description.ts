@@ -56,7 +56,7 @@ function describeMachine(
   return [
     `Run a bash script on a real Linux machine, as ${user}, and get its stdout, stderr and exit code.`,
     `It starts in /workspace, whose files are kept${excludes}. All else is lost when the machine is replaced.`,
-    `${betweenCalls} Start a server with setsid and its output redirected, and it runs on between calls.`,
+    `${betweenCalls} A job started with & runs on between calls: send its output to a file to read it later.`,
     "Use command -v to see whether a program is installed.",
     describeRoute(machine, network),
     "Credential files such as .env are not on the machine. Destructive commands are blocked with exit code 126.",

@@ -1,6 +1,7 @@
 //! One session's machine through its life: made at the first call, found again after a restart, and ended when it is
 //! idle, old, dead or closed.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
@@ -26,6 +27,7 @@ const LOST: &str = "/workspace is as it was after the last call. Processes and a
 pub struct Berth {
     state: Arc<Mutex<State>>,
     closing: Notify,
+    is_starting: AtomicBool,
 }
 
 #[derive(Default)]
@@ -78,6 +80,10 @@ impl Berth {
         self.state.try_lock().is_ok_and(|state| state.occupant.is_none())
     }
 
+    pub fn is_starting(&self) -> bool {
+        self.is_starting.load(Ordering::Relaxed)
+    }
+
     pub async fn lock(&self) -> OwnedMutexGuard<State> {
         self.state.clone().lock_owned().await
     }
@@ -86,24 +92,23 @@ impl Berth {
     pub async fn occupy(self: Arc<Self>, order: Order) -> Result<OwnedMutexGuard<State>> {
         let mut state = self.lock().await;
         if let Some(occupant) = &mut state.occupant {
-            match occupant.cause_to_end(order.choice.idle) {
-                Some(cause) => state.end_because(&order.roster, cause).await,
-                None if occupant.find(&order.choice).await? => {}
-                None => state.end_because(&order.roster, "did not outlast the host's restart").await,
+            let cause = match occupant.cause_to_end(order.choice.idle) {
+                None if !occupant.find(&order.choice).await? => Some("did not outlast the host's restart"),
+                None => occupant.serve(&order).await.err().map(|_| "no longer worked"),
+                due => due,
+            };
+            if let Some(cause) = cause {
+                state.end_because(&order.roster, cause).await;
             }
         }
         if state.occupant.is_none() {
-            state.occupant = Some(self.create(&order).await?);
-        }
-        if let Some(occupant) = &mut state.occupant {
-            occupant.progress = order.progress.clone();
-        }
-        if let Some(running) = state.running().filter(|_| order.choice.has_proxy)
-            && let Err(error) = running.open_egress(&order).await
-        {
-            // It may have died unseen, and then the next call gets a new one.
-            state.end(&order.roster).await;
-            return Err(error);
+            self.is_starting.store(true, Ordering::Relaxed);
+            let created = self.create(&order).await;
+            self.is_starting.store(false, Ordering::Relaxed);
+            if let Err(error) = state.occupant.insert(created?).serve(&order).await {
+                state.end(&order.roster).await;
+                return Err(error);
+            }
         }
         Ok(state)
     }
@@ -224,6 +229,15 @@ impl Occupant {
             self.running = found.map(|machine| Running::new(machine, Mirror::of_found_machine()));
         }
         Ok(self.running.is_some())
+    }
+
+    /// Turns its progress and its proxy to the home that calls.
+    async fn serve(&mut self, order: &Order) -> Result<()> {
+        self.progress = order.progress.clone();
+        match &mut self.running {
+            Some(running) if order.choice.has_proxy => running.open_egress(order).await,
+            _ => Ok(()),
+        }
     }
 }
 

@@ -174,7 +174,8 @@ impl Choice {
     pub fn shape(&self) -> String {
         let Spec { image, cpu, memory_bytes, is_root, network, lifetime: _ } = &self.spec;
         let hosts = if let Network::Hosts(hosts) = network { &hosts[..] } else { &[] };
-        serde_json::json!([image, cpu, memory_bytes, is_root, *network == Network::Open, hosts]).to_string()
+        let (is_open, own) = (*network == Network::Open, self.provider.shape());
+        serde_json::json!([image, cpu, memory_bytes, is_root, is_open, hosts, own]).to_string()
     }
 
     pub fn describe(&self) -> Description {

@@ -58,6 +58,7 @@ pub struct InUse {
 
 impl Fleet {
     pub fn new(tenant: &Arc<Tenant>, choice: &Arc<Choice>, progress: Option<Progress>) -> Result<Self> {
+        tenant.path().map_or(Ok(()), |path| choice.provider.check_volume(path))?;
         let runtime = runtime()?;
         let roster = Roster::join(tenant, choice)?;
         runtime.spawn(prepare(choice.clone()));
@@ -90,9 +91,10 @@ impl Fleet {
         &self.runtime
     }
 
-    /// Starts none.
+    /// Starts none, and does not wait for one that an aborted call has left starting.
     pub fn running(&self, session_id: &str) -> Option<InUse> {
-        let mut state = self.runtime.block_on(self.berth(session_id)?.lock());
+        let berth = self.berth(session_id).filter(|berth| !berth.is_starting())?;
+        let mut state = self.runtime.block_on(berth.lock());
         state.running().is_some().then(|| self.in_use(state))
     }
 
@@ -157,6 +159,12 @@ impl InUse {
     /// One is made only with a running machine, and `discard` takes it along.
     pub fn running(&mut self) -> &mut Running {
         self.state.running().expect("a berth in use has a machine")
+    }
+
+    /// Of the machine's lifetime.
+    pub fn time_left(&self) -> Duration {
+        let ends_at = self.state.occupant.as_ref().map_or(0, |occupant| occupant.record.ends_at);
+        Duration::from_millis(ends_at.saturating_sub(record::now()).try_into().unwrap_or(0))
     }
 
     /// Why the machine before this one ended, if no call has said so yet.

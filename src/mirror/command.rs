@@ -13,15 +13,19 @@ use tenantbox_machine::Input;
 use tokio_util::sync::CancellationToken;
 
 use super::History;
-use super::link::{Break, Link, Mark};
+use super::link::{Break, DRAINED, EXITED, Link, Mark};
 use super::order::Order;
 use super::push::PIECE_BYTES;
 use super::visit::{Failure, Result, Visit, expect, new_nonce, next_mark};
 use crate::error::Error;
 
+/// The exit code after SIGKILL, which is also how the kernel ends what takes too much memory.
+pub const KILLED: u8 = 137;
 const MOST_CARRIED_BYTES: usize = 8 << 20;
 /// For the last words of a script that has been killed.
 const LAST_WORDS: Duration = Duration::from_secs(3);
+/// How long a call waits for the output of jobs that its script has left running.
+const LINGERING: Duration = Duration::from_secs(1);
 /// A machine that cannot kill a script in this time is replaced.
 const LONGEST_STOP: Duration = Duration::from_secs(30);
 
@@ -169,16 +173,47 @@ impl Visit<'_> {
         link.allow(command.timeout);
         let exited = link.pour(&*command.stdout)?;
         self.read_exit(&exited, ending)?;
-        link.be_patient();
-        link.finish_stderr();
+        self.drain(link, command)?;
         let (carried, first) = link.collect(MOST_CARRIED_BYTES)?;
         ending.carried = Carried::read(&carried);
         self.take_report(link, first, false)
     }
 
+    /// Takes the last output of a script that has exited. Jobs that still hold it open run on, unheard.
+    fn drain(&self, link: &mut Link, command: &Command) -> Result<()> {
+        link.be_patient();
+        link.hear_stderr_until(EXITED);
+        link.allow(LINGERING);
+        let mut end = link.pour(&*command.stdout);
+        if matches!(end, Err(Break::Late)) {
+            self.end_relays()?;
+            link.allow(LONGEST_STOP);
+            end = link.pour(&*command.stdout);
+        }
+        if end?.name() != "drained" {
+            return Err(Break::Garbled.into());
+        }
+        link.be_patient();
+        link.hear_stderr_until(DRAINED);
+        Ok(())
+    }
+
+    /// It is no order, since the one that runs is still to make its report.
+    fn end_relays(&self) -> Result<()> {
+        let script = r#"while read -r id; do kill -s KILL "$id"; done <"$state/relays"; mark end"#;
+        let mut link = self.open(&new_nonce()?, script);
+        link.be_patient();
+        link.end_input();
+        expect(&mut link, "end")?;
+        link.release();
+        Ok(())
+    }
+
     fn read_exit(&mut self, mark: &Mark, ending: &mut Ending) -> Result<()> {
         ending.exit_code = Some(mark.word(1).parse().ok().filter(|_| mark.name() == "exited").ok_or(Break::Garbled)?);
-        if let Ok(count) = mark.word(2).parse() {
+        if ending.exit_code == Some(KILLED)
+            && let Some(count) = self.machine.oom_kills().or(mark.word(2).parse().ok())
+        {
             ending.was_out_of_memory = Some(count > std::mem::replace(&mut self.mirror.oom_kills, count));
         }
         Ok(())

@@ -56,16 +56,12 @@ pub struct Entry {
     pub is_scripts: bool,
 }
 
-/// A path that the machine has changed, and the volume had no room for.
-pub struct Unsaved {
-    pub size: u64,
-}
-
 /// By absolute path, so a folder comes before all that is in it.
 #[derive(Default)]
 pub struct Ledger {
     pub entries: BTreeMap<Vec<u8>, Entry>,
-    pub unsaved: BTreeMap<Vec<u8>, Unsaved>,
+    /// The sizes of what the machine has changed, and the volume had no room for.
+    pub unsaved: BTreeMap<Vec<u8>, u64>,
 }
 
 impl Ledger {

@@ -29,6 +29,10 @@ const LONGEST_SILENCE: Duration = Duration::from_secs(120);
 const LONGEST_STEP: Duration = Duration::from_secs(30 * 60);
 const FAREWELL: Duration = Duration::from_secs(10);
 
+/// How many marks stderr has had when a command has exited, and when its jobs can print no more.
+pub const EXITED: usize = 1;
+pub const DRAINED: usize = 2;
+
 /// Why a link gave no more.
 #[derive(Clone, Debug)]
 pub enum Break {
@@ -152,7 +156,7 @@ impl Link {
         })));
     }
 
-    /// `listener` gets stderr, from its start to its first mark.
+    /// `listener` gets stderr, from its start until it is drained.
     pub fn listen(&mut self, listener: Listener) {
         listener(&std::mem::take(&mut self.unheard));
         self.listener = Some(listener);
@@ -163,8 +167,8 @@ impl Link {
         &self.unheard
     }
 
-    pub fn finish_stderr(&mut self) {
-        while !self.stderr.has_had_mark && self.receive().is_ok() && self.stdout.buffer.len() < MOST_UNHEARD_BYTES {}
+    pub fn hear_stderr_until(&mut self, marks: usize) {
+        while self.stderr.marks < marks && self.receive().is_ok() && self.stdout.buffer.len() < MOST_UNHEARD_BYTES {}
     }
 
     fn receive(&mut self) -> Result<(), Break> {
@@ -181,11 +185,13 @@ impl Link {
     }
 
     fn hear(&mut self, bytes: &[u8]) {
-        if self.stderr.has_had_mark {
-            return;
+        if self.stderr.marks < DRAINED {
+            self.stderr.buffer.extend_from_slice(bytes);
         }
-        self.stderr.buffer.extend_from_slice(bytes);
-        while let Some(Piece::Data(data)) = self.stderr.take() {
+        while self.stderr.marks < DRAINED
+            && let Some(piece) = self.stderr.take()
+        {
+            let Piece::Data(data) = piece else { continue };
             match &self.listener {
                 Some(listener) => listener(&data),
                 None if self.unheard.len() < MOST_UNHEARD_BYTES => self.unheard.extend_from_slice(&data),
@@ -296,12 +302,12 @@ enum Piece {
 struct Scanner {
     opening: Vec<u8>,
     buffer: BytesMut,
-    has_had_mark: bool,
+    marks: usize,
 }
 
 impl Scanner {
     fn new(nonce: &str) -> Self {
-        Self { opening: format!("\x1e{nonce} ").into(), buffer: BytesMut::new(), has_had_mark: false }
+        Self { opening: format!("\x1e{nonce} ").into(), buffer: BytesMut::new(), marks: 0 }
     }
 
     /// Holds back only what may be the start of a mark.
@@ -315,7 +321,7 @@ impl Scanner {
         }
         let end = buffer.find_byte(b'\n').or((buffer.len() > LONGEST_MARK).then_some(LONGEST_MARK))?;
         let line = buffer.split_to(end + 1);
-        self.has_had_mark = true;
+        self.marks += 1;
         Some(Piece::Mark(Mark(line[opening.len()..].to_str_lossy().into_owned())))
     }
 }

@@ -8,6 +8,8 @@ use tenantbox_fs::FileKind;
 use super::ledger;
 
 pub const MOST_LISTING_BYTES: usize = 64 << 20;
+/// The volume takes no longer one.
+const LONGEST_PATH_BYTES: usize = 4096;
 
 #[derive(Clone, Copy)]
 pub struct Record {
@@ -43,6 +45,8 @@ pub struct Difference {
     pub present: BTreeMap<Vec<u8>, Record>,
     /// Their old records no longer hold.
     pub outdated: BTreeSet<Vec<u8>>,
+    /// Present, but of no use to the volume.
+    pub overlong: Vec<Vec<u8>>,
 }
 
 impl Difference {
@@ -56,6 +60,7 @@ impl Difference {
             match count {
                 // Pipes, sockets and devices stay on the machine.
                 b"1" | b"2" if record.kind == FileKind::Fifo || !is_synced(&path) => {}
+                b"1" if path.len() > LONGEST_PATH_BYTES => difference.overlong.push(path),
                 b"1" => _ = difference.present.insert(path, record),
                 b"2" => _ = difference.outdated.insert(path),
                 _ => return None,

@@ -23,7 +23,7 @@ mod visit;
 
 use std::sync::Weak;
 
-pub use self::command::{Command, Ending, Stdin};
+pub use self::command::{Command, Ending, KILLED, Stdin};
 pub use self::excludes::Excludes;
 use self::ledger::Ledger;
 pub use self::link::Break;

@@ -7,7 +7,7 @@ use blake3::Hash;
 use tenantbox_fs::{self as fs, Errno, FileKind, Metadata};
 
 use super::archive::{Body, Member, Reader};
-use super::ledger::{self, Entry, Ledger, MODE_BITS, Unsaved, Version};
+use super::ledger::{self, Entry, Ledger, MODE_BITS, Version};
 use super::link::{Break, Link};
 use super::listing::{Difference, Record};
 use super::remarks::{Remark, Remarks};
@@ -15,6 +15,8 @@ use super::store::{self, Content, FileReader, Store};
 
 /// A member's headers with the longest names, and its share of an archive's padding.
 const MOST_OVERHEAD_BYTES: u64 = 24 << 10;
+/// Their paths are in the host's memory, and no quota counts them.
+const MOST_UNSAVED: usize = 4096;
 
 pub struct Pull<'a> {
     store: &'a Store,
@@ -26,6 +28,8 @@ pub struct Pull<'a> {
     awaited: BTreeMap<Vec<u8>, Record>,
     /// They wait until the rest has come, so that a moved file is not lost with its machine half-way.
     removed: BTreeSet<Vec<u8>>,
+    /// More had no room than the ledger can remember.
+    has_overflowed: bool,
 }
 
 /// What is to be at a path.
@@ -37,11 +41,13 @@ enum Arrival {
 
 impl<'a> Pull<'a> {
     pub fn new(store: &'a Store, ledger: &'a mut Ledger, remarks: &'a mut Remarks, is_survey: bool) -> Self {
-        Self { store, ledger, remarks, is_survey, awaited: BTreeMap::new(), removed: BTreeSet::new() }
+        let (awaited, removed) = Default::default();
+        Self { store, ledger, remarks, is_survey, awaited, removed, has_overflowed: false }
     }
 
     /// Takes the folders, and works out what is gone. Only a complete listing can tell that.
-    pub fn begin(&mut self, Difference { present, outdated }: Difference, is_complete: bool) {
+    pub fn begin(&mut self, Difference { present, outdated, overlong }: Difference, is_complete: bool) {
+        overlong.iter().for_each(|path| self.remarks.add(Remark::Unfit, path));
         let is_gone = |path: &[u8], entry: &Entry| {
             is_complete && (!entry.is_listed || outdated.contains(path)) && !present.contains_key(path)
         };
@@ -189,10 +195,15 @@ impl<'a> Pull<'a> {
     }
 
     fn refuse(&mut self, path: &[u8], errno: Errno, size: u64) {
-        if errno == Errno::NoSpace {
-            self.ledger.unsaved.insert(path.to_vec(), Unsaved { size });
+        if errno != Errno::NoSpace {
+            return self.remarks.add(Remark::Unfit, path);
         }
-        self.remarks.add(if errno == Errno::NoSpace { Remark::NoRoom } else { Remark::Unfit }, path);
+        self.remarks.add(Remark::NoRoom, path);
+        if self.ledger.unsaved.len() < MOST_UNSAVED {
+            self.ledger.unsaved.insert(path.to_vec(), size);
+        } else {
+            self.has_overflowed = true;
+        }
     }
 
     fn remove_all(&mut self) {
@@ -213,8 +224,8 @@ impl<'a> Pull<'a> {
         }
     }
 
-    /// For when all has come that is to come.
-    pub fn finish(mut self) {
+    /// For when all has come that is to come. Says whether the ledger accounts for all of it.
+    pub fn finish(mut self) -> bool {
         self.remove_all();
         for (path, Record { size, .. }) in std::mem::take(&mut self.awaited) {
             if self.is_survey {
@@ -225,5 +236,6 @@ impl<'a> Pull<'a> {
                 self.remarks.add(Remark::Unread, &path);
             }
         }
+        !self.has_overflowed
     }
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use bstr::ByteSlice;
 
 const MOST_NAMED_PATHS: usize = 5;
+const MOST_SHOWN_BYTES: usize = 300;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Remark {
@@ -26,7 +27,14 @@ pub struct Remarks {
 impl Remarks {
     pub fn add(&mut self, remark: Remark, path: &[u8]) {
         let (named, count) = self.paths.entry(remark).or_default();
-        named.extend((*count < MOST_NAMED_PATHS).then(|| path.as_bstr().to_string()));
+        if *count < MOST_NAMED_PATHS {
+            // A part of a path could hold a part of a secret, which redaction would miss.
+            named.push(if path.len() > MOST_SHOWN_BYTES {
+                "a very long path".into()
+            } else {
+                path.as_bstr().to_string()
+            });
+        }
         *count += 1;
     }
 

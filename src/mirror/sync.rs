@@ -54,11 +54,10 @@ impl Visit<'_> {
         if self.mirror.history == History::Blank {
             order.call(&format!("rebase {} {}", u8::from(self.mirror.listing), self.store.quota()), &[]);
         }
-        // A change of mode, even to the same one, gets a file into the next report.
         let mut room = self.store.room();
         let mut fits = |growth| room.checked_sub(growth).map(|left| room = left).is_some();
-        let fitting = self.mirror.ledger.unsaved.iter().filter(|(path, file)| fits(self.store.growth(path, file.size)));
-        order.call_on_all("chmod u+r", &fitting.map(|(path, _)| relative(path)).collect::<Vec<_>>());
+        let fitting = self.mirror.ledger.unsaved.iter().filter(|&(path, &size)| fits(self.store.growth(path, size)));
+        order.call_on_all("recall", &fitting.map(|(path, _)| relative(path)).collect::<Vec<_>>());
         order
     }
 
@@ -128,12 +127,13 @@ impl Visit<'_> {
         let mut pull = Pull::new(self.store, ledger, self.remarks, is_survey);
         pull.begin(difference, is_complete);
         let has_all = mark.name() == "same" || pull.receive(link)?;
-        if has_all {
-            pull.finish();
-        }
+        let is_accounted = has_all && pull.finish();
         if !has_all || !is_complete {
             self.remarks.say(PARTIAL);
             return if is_survey { Err(Break::Garbled.into()) } else { Ok(()) };
+        }
+        if !is_accounted {
+            return Ok(());
         }
         for path in listed {
             self.mirror.ledger.entries.entry(path).and_modify(|entry| entry.is_listed = true);

@@ -68,9 +68,10 @@ impl Session {
     }
 
     pub fn access_files(&self, request: FileRequest, reply: Reply<FileResponse>) {
-        self.run(&Interrupt::default(), reply, move |call, state| {
+        let interrupt = Interrupt::default();
+        self.run(&interrupt.clone(), reply, move |call, state| {
             let outcome = match &call.home.fleet {
-                Some(fleet) => machine::access_files(call, fleet, request),
+                Some(fleet) => machine::access_files(call, fleet, request, &interrupt),
                 None => call.access_files(request, &call.home.sandbox.redactor),
             };
             state.count_scratch(call.scratch_bytes());

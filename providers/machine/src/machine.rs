@@ -38,6 +38,11 @@ pub trait Machine: Send + Sync {
     /// Asked after a script has failed or was killed, to say why.
     async fn condition(&self) -> Result<Condition>;
 
+    /// How many of its processes were killed for memory, where the host counts that and scripts cannot.
+    fn oom_kills(&self) -> Option<u64> {
+        None
+    }
+
     /// Ends it and removes all that it has. One that is already gone is no error.
     async fn destroy(&self) -> Result<()>;
 

@@ -1,5 +1,6 @@
 //! Where machines come from.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -53,6 +54,11 @@ pub trait Provider: Send + Sync {
     /// Tells apart the engines, clusters and accounts of one kind. It is stored, so it holds no key.
     fn place(&self) -> String;
 
+    /// Its own settings that make one machine unfit to stand for another. It is stored, so it holds no key.
+    fn shape(&self) -> String {
+        String::new()
+    }
+
     /// Its keys, to be redacted.
     fn secrets(&self) -> Vec<String> {
         Vec::new()
@@ -60,6 +66,11 @@ pub trait Provider: Send + Sync {
 
     /// Refuses what [`Capabilities`] is too coarse to describe. It does no I/O.
     fn check(&self, _spec: &Spec) -> Result<()> {
+        Ok(())
+    }
+
+    /// Refuses a volume, by its real path, that scripts would see.
+    fn check_volume(&self, _path: &Path) -> Result<()> {
         Ok(())
     }
 

@@ -47,6 +47,11 @@ remove() {
   rm -rf "$@" || { chmod -R u+rwx "$@"; rm -rf "$@" 2>"$state/complaint"; } || fail
 }
 
+# Gets files into the next report, by a change of their times or of their mode to the same one.
+recall() {
+  touch -cha "$@" || chmod u+r "$@"
+}
+
 # An archive that breaks off between two files looks whole to tar, so its last file is a seal.
 unpack() {
   { tar -xpof - && rm "./.tenantbox-$nonce"; } 2>"$state/complaint" || fail
@@ -86,20 +91,33 @@ trap '{ tenantbox_carry 0; } 2>/dev/null' EXIT
 HOOKS
 }
 
-# Its output passes through cat, so that nothing which it leaves running can write into the report.
+# Its output passes through relays, so that nothing which it leaves running can write into the report.
 run() {
-  { true >"$state/carried" && printf '%s\n' "$1" >"$state/job"; } 2>"$state/complaint" || fail
+  { true >"$state/carried" && true >"$state/relays" && printf '%s\n' "$1" >"$state/job"; } 2>"$state/complaint" || fail
   mark started $$
-  { code=$({
-    {
-      (trap - HUP INT TERM && exec "$shell" -c "$launcher" "${shell##*/}" "$state" 2>&4 4>&- 5>&- 6>&-)
-      echo $? >&5
-    } | cat >&6
-  } 5>&1); } 6>&1
-  mark exited >&4
-  mark exited "${code:-137}" $([ "${code:-137}" != 137 ] || count_oom_kills)
+  { { launch | relay >&6 4>&- 5>&- 6>&-; } 5>&1 | relay >&4 4>&- 6>&-; } 6>&1
+  mark drained >&4
+  mark drained
+  # If the host has gone on to another order, a late report would spoil the listings.
+  read -r running _ <"$state/leader" && [ "$running" = "$nonce" ] || exit
   cat "$state/carried"
   true >"$state/carried"
+}
+
+# The marks follow the script's output through the relays, so a host that has both has had all of that.
+launch() {
+  (trap - HUP INT TERM && exec "$shell" -c "$launcher" "${shell##*/}" "$state" 2>&5 4>&- 5>&- 6>&-)
+  code=$?
+  mark exited >&5
+  mark exited $code $([ $code != 137 ] || count_oom_kills)
+}
+
+# The host kills the first cat if a job keeps it waiting. The second saves that job from a broken pipe.
+relay() {
+  exec 7<&0
+  cat <&7 &
+  echo $! >>"$state/relays"
+  wait $! || { cat <&7 >/dev/null & }
 }
 
 count_oom_kills() {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use futures_util::{StreamExt, stream};
-use tenantbox_budget::{self as budget, Budget, Interrupt, Stop};
+use tenantbox_budget::{self as budget, Budget, Stop};
 use tenantbox_command::Env;
 use tenantbox_fs::{Call as Changes, Files, path};
 use tenantbox_machine::{Condition, Input};
@@ -17,13 +17,12 @@ use crate::error::Result;
 use crate::file_methods::is_in_workspace;
 use crate::guard::Verdict;
 use crate::machines::{Fleet, InUse};
-use crate::mirror::{Break, Command, Ending, Failure, Stdin};
+use crate::mirror::{Break, Command, Ending, Failure, KILLED, Stdin};
 use crate::session::bash::{Host, Outcome, Task, tenancy};
 use crate::session::output::Channel;
 use crate::session::state::SessionState;
 use crate::session::{Call, notice};
 
-const KILLED: u8 = 137;
 const CHANGES_LOST: &str = "Its changes to files are lost. The next call gets a new sandbox, with /workspace as it was";
 
 pub fn run(call: &Arc<Call>, fleet: &Fleet, session: &mut SessionState, mut task: Task) -> Result<Outcome> {
@@ -102,7 +101,7 @@ impl Trip<'_> {
         cwd: &[u8],
         command: &mut Command,
     ) -> std::result::Result<Outcome, Setback> {
-        let mut in_use = self.acquire_live(&task.interrupt).map_err(Setback::Final)?;
+        let mut in_use = self.acquire_fit(task).map_err(Setback::Final)?;
         let running = in_use.running();
         let home = [("HOME".to_owned(), running.machine.folders().home.clone())];
         let machines =
@@ -140,18 +139,26 @@ impl Trip<'_> {
         Ok(outcome)
     }
 
-    /// Where a command's start cannot be told from its machine's death, it is better to ask first than to guess after.
-    fn acquire_live(&mut self, interrupt: &Interrupt) -> Result<InUse> {
-        let mut in_use = self.acquire(interrupt)?;
-        if self.fleet.choice.kind.capabilities.streams_input
-            || self.is_sealed()
-            || !in_use.running().mirror.has_been_used()
-            || self.condition(&mut in_use).is_none_or(|condition| condition == Condition::Running)
-        {
-            return Ok(in_use);
+    /// Replaces a machine that would not see the command through.
+    fn acquire_fit(&mut self, task: &Task) -> Result<InUse> {
+        let mut in_use = self.acquire(&task.interrupt)?;
+        let Some(cause) = self.cause_to_replace(&mut in_use, task) else { return Ok(in_use) };
+        in_use.discard_because(cause);
+        self.acquire(&task.interrupt)
+    }
+
+    fn cause_to_replace(&self, in_use: &mut InUse, task: &Task) -> Option<&'static str> {
+        let choice = &self.fleet.choice;
+        if !in_use.running().mirror.has_been_used() {
+            return None;
         }
-        in_use.discard_because("had ended");
-        self.acquire(interrupt)
+        if in_use.time_left() < task.limits.timeout.min(choice.spec.lifetime / 10) {
+            return Some("was about to reach its lifetime");
+        }
+        // Where a command's start cannot be told from its machine's death, it is better to ask than to guess after.
+        let must_ask = !choice.kind.capabilities.streams_input && !self.is_sealed();
+        (must_ask && self.condition(in_use).is_some_and(|condition| condition != Condition::Running))
+            .then_some("had ended")
     }
 
     fn set_back(&self, in_use: InUse, failure: Failure, command: &Command) -> Setback {
@@ -179,6 +186,9 @@ impl Trip<'_> {
                 Some(Condition::OutOfMemory) => {
                     outcome.exit_code = outcome.stop.map_or(KILLED, Stop::exit_status);
                     format!("{}, and was ended", self.out_of_memory())
+                }
+                Some(Condition::Gone) if in_use.time_left().is_zero() => {
+                    "the sandbox reached its lifetime, and ended during this call".into()
                 }
                 Some(Condition::Gone) => "the sandbox ended during this call".into(),
                 Some(Condition::Running) => "the sandbox stopped answering during this call, and was ended".into(),

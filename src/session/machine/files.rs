@@ -20,12 +20,14 @@ use crate::session::{Call, FileRequest, FileResponse};
 
 const MOST_LINKS: usize = 40;
 
-pub fn access_files(call: &Call, fleet: &Fleet, request: FileRequest) -> Result<FileResponse> {
+pub fn access_files(call: &Call, fleet: &Fleet, request: FileRequest, interrupt: &Interrupt) -> Result<FileResponse> {
     let (mut trip, redactor) = (Trip::new(call, fleet), &call.home.sandbox.redactor);
     trip.catch_up()?;
     match trip.locate(request.path()) {
         None => call.access_files(request, redactor),
-        Some(path) => call.access_disk(request, redactor, |guard| OnMachine { trip: trip.into(), guard, path }),
+        Some(path) => {
+            call.access_disk(request, redactor, |guard| OnMachine { trip: trip.into(), guard, path, interrupt })
+        }
     }
 }
 
@@ -85,13 +87,15 @@ struct OnMachine<'a> {
     trip: RefCell<Trip<'a>>,
     guard: Rc<Guard>,
     path: Vec<u8>,
+    /// By which a close ends the wait for a machine.
+    interrupt: &'a Interrupt,
 }
 
 impl OnMachine<'_> {
     fn visit<T>(&self, work: impl Fn(&mut Visit) -> std::result::Result<T, Failure>) -> Result<T> {
         let trip = &mut *self.trip.borrow_mut();
         at_most_twice(|| {
-            let mut in_use = trip.acquire(&Interrupt::default()).map_err(Setback::Final)?;
+            let mut in_use = trip.acquire(self.interrupt).map_err(Setback::Final)?;
             trip.visit(&mut in_use, &work).map_err(|failure| trip.diagnose(in_use, failure))
         })
     }
