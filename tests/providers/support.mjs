@@ -3,9 +3,12 @@ import { spawnSync } from "node:child_process";
 
 const image = process.env.SANDBOX_TEST_IMAGE;
 
-function whenTold(variable, what) {
-  if (process.env[variable] !== "1") return `set ${variable}=1 to test on ${what}`;
-  return !image && "set SANDBOX_TEST_IMAGE to an image with bash, coreutils and tar";
+/** Why the tests are skipped, or false. They never fall back on a default socket or kubeconfig. */
+function unlessTold(variable, what, address) {
+  if (process.env[variable] !== "1") return `set ${variable}=1 to test on ${what} ${address}`;
+  if (!process.env[address]) throw new Error(`${variable} is set, so ${address} must be too.`);
+  if (!image) throw new Error(`${variable} is set, so SANDBOX_TEST_IMAGE must name an image with bash and coreutils.`);
+  return false;
 }
 
 const hasBubblewrap = spawnSync("bwrap", ["--unshare-all", "--ro-bind", "/", "/", "true"]).status === 0;
@@ -14,10 +17,10 @@ export const LOCAL = { provider: { name: "local" }, skip: !hasBubblewrap && "bub
 
 export const DOCKER = {
   provider: { name: "docker", image },
-  skip: whenTold("TENANTBOX_TEST_DOCKER", "the engine at DOCKER_HOST"),
+  skip: unlessTold("TENANTBOX_TEST_DOCKER", "the engine at", "DOCKER_HOST"),
 };
 
 export const KUBERNETES = {
   provider: { name: "kubernetes", image },
-  skip: whenTold("TENANTBOX_TEST_KUBERNETES", "the cluster in KUBECONFIG"),
+  skip: unlessTold("TENANTBOX_TEST_KUBERNETES", "the cluster in", "KUBECONFIG"),
 };
