@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
 import { describe, test } from "node:test";
 import { fileURLToPath } from "node:url";
-import { claudeCodeRunner, createTenantHome } from "tenantbox";
+import { claudeCodeRunner, createTenantHome } from "../../dist/index.js";
 import { LOCAL } from "../providers/support.mjs";
 import { serverFor } from "../service/server.mjs";
 import { open } from "../support.mjs";
@@ -16,16 +16,19 @@ const PROGRAM = fileURLToPath(
 
 function machineFor({ host }) {
   const provider = { name: "local", readOnlyPaths: [dirname(PROGRAM)], memory: "2g" };
-  return { provider, allowedHosts: [host], allowedMethods: ["GET", "HEAD", "POST"] };
+  return { provider, allowedHosts: [host], env: { NODE_EXTRA_CA_CERTS: "/workspace/authority.txt" } };
 }
 
 function subAgentFor({ host }, options) {
-  return { apiKey: KEY, runner: claudeCodeRunner({ program: PROGRAM, baseUrl: `http://${host}` }), ...options };
+  return { apiKey: KEY, runner: claudeCodeRunner({ program: PROGRAM, baseUrl: `https://${host}` }), ...options };
 }
 
 async function start(t, steps, options) {
   const api = await startModelApi(t, KEY, steps);
-  const { home, session } = await open(t, { sandbox: { ...machineFor(api), subAgent: subAgentFor(api, options) } });
+  const { home, session } = await open(t, {
+    workspaceFiles: { "authority.txt": api.ca },
+    sandbox: { ...machineFor(api), subAgent: subAgentFor(api, options) },
+  });
   return { api, home, session, run: (input) => session.tools.sub_claude_agent.execute(input) };
 }
 
@@ -71,6 +74,7 @@ describe("Claude Code", { skip: LOCAL.skip, timeout: 300_000 }, () => {
     const home = await createTenantHome({
       tenantId: "test",
       remote,
+      workspaceFiles: { "authority.txt": api.ca },
       sandbox: { subAgent: subAgentFor(api, { onProgress }) },
     });
     const session = await home.openSession("main");
@@ -88,6 +92,18 @@ describe("Claude Code", { skip: LOCAL.skip, timeout: 300_000 }, () => {
     assert.ok(!JSON.stringify(await home.audit.list()).includes(KEY));
   });
 
+  test("with credentials in place of apiKey, the key never enters the machine", async (t) => {
+    const api = await startModelApi(t, KEY, ["Done."], { isPlain: true });
+    const runner = claudeCodeRunner({ program: PROGRAM, baseUrl: `http://${api.host}` });
+    const keyAddedOutside = {
+      credentials: { [api.host]: { "x-api-key": KEY } },
+      allowedMethods: ["GET", "HEAD", "POST"],
+    };
+    const { session } = await open(t, { sandbox: { ...machineFor(api), ...keyAddedOutside, subAgent: { runner } } });
+    const outcome = await session.tools.sub_claude_agent.execute({ prompt: "Hello." });
+    assert.deepEqual(outcome, { success: true, result: "Done.", changes: [] });
+  });
+
   test("a model's text stays text, and allowed_tools is all that the agent has", async (t) => {
     const prompt = "--help '; touch one; $(touch two)\n`touch three`";
     const addition = "--version '\"; touch four; $(touch five)";
@@ -97,7 +113,8 @@ describe("Claude Code", { skip: LOCAL.skip, timeout: 300_000 }, () => {
     const [{ system, messages, tools }] = api.turns;
     assert.ok(system.some(({ text }) => text.includes(addition)));
     assert.ok(JSON.stringify(messages).includes(JSON.stringify(prompt).slice(1, -1)));
-    assert.deepEqual(tools.map(({ name }) => name).sort(), ["Glob", "Read"]);
+    const offered = tools.filter((tool) => !tool.defer_loading).map(({ name }) => name);
+    assert.deepEqual(offered.sort(), ["Glob", "Read"]);
   });
 
   test("a refused key is a failure that says so", async (t) => {

@@ -1,15 +1,18 @@
 // A stand-in for Anthropic's Messages API, which plays the steps that a test gives it.
 import { once } from "node:events";
-import { createServer } from "node:http";
+import http from "node:http";
+import https from "node:https";
 import { json } from "node:stream/consumers";
+import { issueCertificate } from "../providers/egress-support.mjs";
 
 /**
  * A step is the model's text, `{ name, input }` for a call of a tool, or a function that gives one of those. Only `key`
- * is accepted. `turns` has the body of each request that was answered with a step.
+ * is accepted. `turns` has the body of each request that was answered with a step, and `ca` signed its certificate.
  */
-export async function startModelApi(t, key, steps) {
+export async function startModelApi(t, key, steps, { isPlain = false } = {}) {
   const turns = [];
-  const server = createServer(async (request, response) => {
+  const { ca, tls } = issueCertificate("IP:127.0.0.1");
+  const server = (isPlain ? http : https).createServer(tls, async (request, response) => {
     const isMessage = request.method === "POST" && new URL(request.url, "http://api").pathname === "/v1/messages";
     if (!isMessage) return refuse(response, 404, "not_found_error", "No such route.");
     if (request.headers["x-api-key"] !== key) return refuse(response, 401, "authentication_error", "invalid x-api-key");
@@ -20,7 +23,7 @@ export async function startModelApi(t, key, steps) {
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   t.after(() => server.close().closeAllConnections());
-  return { host: `127.0.0.1:${server.address().port}`, turns };
+  return { host: `127.0.0.1:${server.address().port}`, ca, turns };
 }
 
 /** What the tools gave, as the last request has it. */

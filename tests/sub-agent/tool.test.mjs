@@ -1,7 +1,7 @@
 // The tool itself, with small scripts as the agents.
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { claudeCodeRunner } from "tenantbox";
+import { claudeCodeRunner } from "../../dist/index.js";
 import { LOCAL } from "../providers/support.mjs";
 import { open, sandboxError } from "../support.mjs";
 
