@@ -4,6 +4,7 @@ import { totalmem } from "node:os";
 import { join } from "node:path";
 import type { Attachment, FileMethods, Limits, ProcessUsage } from "../index.js";
 import type { AuditEngine } from "./audit.js";
+import type { ServiceEngine } from "./cli/serve/native.js";
 import { messageOf, SandboxError } from "./error.js";
 import type { HistoryHandle } from "./history.js";
 import type { RemoteEngine } from "./remote/home.js";
@@ -14,7 +15,7 @@ export type EventKind =
 export type Dispatch = (request: number, kind: EventKind, payload: never) => void;
 export type FileMethod = keyof FileMethods | "editFile" | "upload" | "download";
 
-export interface Engine extends AuditEngine, RemoteEngine, TransferEngine {
+export interface Engine extends AuditEngine, RemoteEngine, ServiceEngine, TransferEngine {
   commandNames(): string[];
   openHome(request: number, options: unknown): void;
   setMemoryLimit(bytes: number): void;

@@ -18,7 +18,7 @@ const SELECT: &str = "SELECT id, filename, mime_type, created_at, size FROM atta
 /// What each costs beside its content, so that empty ones are bounded too.
 const ROW_BYTES: i64 = 512;
 
-#[derive(Serialize)]
+#[derive(Serialize, utoipa::ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Attachment {
     id: String,
@@ -62,7 +62,7 @@ pub fn put(home: &Home, attachment: &Attachment, content: &[u8]) -> Result<()> {
         let fits = used + size + ROW_BYTES <= most_bytes;
         if fits {
             let values = params![id, filename, mime_type, created_at, size, content];
-            database.execute("INSERT INTO attachment VALUES (?, ?, ?, ?, ?, ?)", values)?;
+            database.execute("INSERT OR REPLACE INTO attachment VALUES (?, ?, ?, ?, ?, ?)", values)?;
         }
         Ok(fits)
     })?;

@@ -100,7 +100,7 @@ fn has_room(files: &Files, path: &[u8], size: u64) -> bool {
     usage.is_ok_and(|usage| growth <= usage.total_bytes.saturating_sub(usage.used_bytes))
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, utoipa::ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct FileEntry {
     path: String,

@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 pub const LARGEST_INTEGER: u64 = (1 << 53) - 1;
 
 /// A copy of a JavaScript value.
+#[derive(Clone)]
 pub enum Value {
     /// `undefined` or `null`.
     Missing,
@@ -25,6 +26,12 @@ pub enum Value {
     Record(Vec<(String, Value)>),
     /// Anything else, by what to call it.
     Other(&'static str),
+}
+
+impl Value {
+    pub fn record<K: Into<String>>(entries: impl IntoIterator<Item = (K, Self)>) -> Self {
+        Self::Record(entries.into_iter().map(|(key, value)| (key.into(), value)).collect())
+    }
 }
 
 /// A value, and the name that the host knows it by.

@@ -26,6 +26,7 @@ mod programs;
 mod redact;
 mod sandbox;
 mod seed;
+mod service;
 mod session;
 mod sync;
 mod transfer;

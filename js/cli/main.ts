@@ -11,6 +11,7 @@ import { exportCommand } from "./commands/export.js";
 import { importCommand } from "./commands/import.js";
 import { mcp } from "./commands/mcp.js";
 import { run } from "./commands/run.js";
+import { serve } from "./commands/serve.js";
 import { shell } from "./commands/shell.js";
 import { snapshot } from "./commands/snapshot.js";
 import { undo } from "./commands/undo.js";
@@ -26,6 +27,7 @@ const TENANTBOX: Group = {
     run,
     shell,
     mcp,
+    serve,
     audit,
     undo,
     snapshot,

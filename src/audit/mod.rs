@@ -30,7 +30,7 @@ const NO_HASH: &str = "000000000000000000000000000000000000000000000000000000000
 const PAGE_RECORDS: i64 = 1000;
 
 /// What a call says of itself. Its texts are already redacted.
-#[derive(Clone, Default, Serialize)]
+#[derive(Clone, Default, Serialize, utoipa::ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Entry {
     pub created_at: i64,
@@ -63,13 +63,13 @@ impl Entry {
     }
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Change {
     path: String,
     kind: ChangeKind,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(rename_all = "lowercase")]
 enum ChangeKind {
     Created,
@@ -88,7 +88,7 @@ impl Change {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, utoipa::ToSchema)]
 pub struct Record {
     seq: i64,
     #[serde(flatten)]
@@ -100,6 +100,10 @@ pub struct Record {
 }
 
 impl Record {
+    pub fn seq(&self) -> i64 {
+        self.seq
+    }
+
     pub fn hash(&self) -> &str {
         &self.hash
     }

@@ -28,7 +28,10 @@ impl Reader {
 
     fn read(options: Input) -> Result<Self> {
         let [tenant_id, data_dir, volume_path] = options.fields(["tenantId", "dataDir", "volumePath"])?;
-        let path = Location::read(tenant_id, data_dir, volume_path)?.path;
+        Self::at(Location::read(tenant_id, data_dir, volume_path)?)
+    }
+
+    pub fn at(Location { path, .. }: Location) -> Result<Self> {
         Ok(Self { path: path.ok_or_else(|| Error::invalid("A volume in memory has no file. Use its home's audit."))? })
     }
 

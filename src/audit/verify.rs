@@ -5,7 +5,7 @@ use tenantbox_fs::VolumeError;
 
 use super::{Filter, NO_HASH, Source, hash, retention};
 
-#[derive(Serialize)]
+#[derive(Serialize, utoipa::ToSchema)]
 pub struct Verification {
     ok: bool,
     records: u64,

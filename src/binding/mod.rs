@@ -16,13 +16,11 @@ use tenantbox_budget::Interrupt;
 
 use self::port::Port;
 use crate::audit::Filter;
-use crate::edit::Edit;
 use crate::error::{Error, Reply, Result};
-use crate::file_methods::{self, Listing};
 use crate::home::{Home, HomeOptions};
 use crate::input::{Input, Value};
 use crate::session::{Answer, BashOptions, FileRequest, Request, Script, Session};
-use crate::{diagnostics, guests, memory, programs};
+use crate::{diagnostics, file_methods, guests, memory, programs};
 
 fn argument(name: &'static str, value: Unknown) -> Input {
     Input::new(name, copy(value))
@@ -45,16 +43,8 @@ fn read_home_options(port: &Arc<Port>, request: u32, options: Unknown) -> Result
     Ok(HomeOptions { progress: Some(port.startup_listener(request)), ..HomeOptions::read(read_options(options))? })
 }
 
-/// `method` is the name of one of the file methods, and the others are its arguments.
 fn read_file_request(method: &str, path: Unknown, second: Unknown) -> Result<FileRequest> {
-    Ok(match method {
-        "readFile" | "readFileBytes" => FileRequest::Read { path: read_path(path)?, as_text: method == "readFile" },
-        "writeFile" => FileRequest::Write { path: read_path(path)?, content: argument("content", second).bytes()? },
-        "editFile" => FileRequest::Edit { path: read_path(path)?, edit: Edit::read(read_options(second))? },
-        "upload" => FileRequest::Upload { path: read_path(path)? },
-        "download" => FileRequest::Download { path: read_path(path)?, content: argument("content", second).bytes()? },
-        _ => FileRequest::List(Listing::read(argument("path", path), read_options(second))?),
-    })
+    FileRequest::read(method, argument("path", path), copy(second))
 }
 
 /// Starts the work if its arguments are good, and otherwise rejects the request.
@@ -278,4 +268,5 @@ mod attachments;
 mod history;
 mod process;
 mod remote;
+mod service;
 mod transfer;

@@ -21,7 +21,7 @@ use crate::file_methods;
 use crate::redact::MARKER;
 use crate::sandbox::Sandbox;
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, utoipa::ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Category {
     Destructive,
@@ -31,7 +31,7 @@ pub enum Category {
 }
 
 /// A refusal. The reason is for a model, and says what to do instead.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, utoipa::ToSchema)]
 pub struct Blocked {
     pub category: Category,
     pub reason: String,

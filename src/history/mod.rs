@@ -13,7 +13,7 @@ use crate::input::{Input, LARGEST_INTEGER, Value};
 
 const MOST_LABEL_BYTES: usize = 1000;
 
-#[derive(Serialize)]
+#[derive(Serialize, utoipa::ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Snapshot {
     id: String,
@@ -28,7 +28,7 @@ impl From<fs::Snapshot> for Snapshot {
     }
 }
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, utoipa::ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Undone {
     changes: Vec<Change>,

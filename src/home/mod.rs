@@ -20,6 +20,7 @@ pub use self::location::Location;
 pub use self::options::HomeOptions;
 use self::tenant::Lease;
 pub use self::tenant::Tenant;
+pub use self::volume::Usage;
 use crate::audit::{self, Filter, Record, Verification};
 use crate::diagnostics::contain;
 use crate::error::{Code, Error, Reply, Result};

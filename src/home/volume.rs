@@ -13,7 +13,7 @@ use crate::redact::Redactor;
 use crate::sandbox::MOST_TEXT_BYTES;
 use crate::seed::Seed;
 
-#[derive(Serialize)]
+#[derive(Serialize, utoipa::ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Usage {
     used_bytes: u64,

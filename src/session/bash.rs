@@ -71,7 +71,7 @@ impl Script {
 
 pub struct BashOptions {
     script: Script,
-    timeout_ms: Option<u64>,
+    pub timeout_ms: Option<u64>,
     streams_input: bool,
     streamed_output: Option<Form>,
 }
@@ -93,11 +93,12 @@ impl BashOptions {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, utoipa::ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct BashResult {
     stdout: String,
     stderr: String,
+    #[schema(value_type = u8)]
     exit_code: Status,
     duration_ms: f64,
     truncated: bool,

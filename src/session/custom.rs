@@ -82,11 +82,12 @@ impl Answer {
     }
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, utoipa::ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ExecResult {
     #[serde(flatten)]
     output: Output,
+    #[schema(value_type = u8)]
     exit_code: Status,
 }
 

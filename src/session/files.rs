@@ -13,6 +13,7 @@ use crate::edit::Edit;
 use crate::error::{Code, Error, Result};
 use crate::file_methods::{self, Content, FileEntry, Listing, READ_A_PART};
 use crate::guard::{Guard, Verdict};
+use crate::input::{Input, Value};
 use crate::redact::Redactor;
 
 /// Paths are absolute.
@@ -42,6 +43,19 @@ pub enum FileRequest {
 }
 
 impl FileRequest {
+    /// `method` is the name of one of the file methods, and the others are its arguments.
+    pub fn read(method: &str, path: Input, second: Value) -> Result<Self> {
+        let absolute = |path: Input| path.path().map(|path| file_methods::absolute(&path));
+        Ok(match method {
+            "readFile" | "readFileBytes" => Self::Read { path: absolute(path)?, as_text: method == "readFile" },
+            "writeFile" => Self::Write { path: absolute(path)?, content: Input::new("content", second).bytes()? },
+            "editFile" => Self::Edit { path: absolute(path)?, edit: Edit::read(Input::options(second))? },
+            "upload" => Self::Upload { path: absolute(path)? },
+            "download" => Self::Download { path: absolute(path)?, content: Input::new("content", second).bytes()? },
+            _ => Self::List(Listing::read(path, Input::options(second))?),
+        })
+    }
+
     pub fn path(&self) -> &[u8] {
         match self {
             Self::Read { path, .. }

@@ -18,7 +18,7 @@ use tenantbox_budget::{Interrupt, Share};
 
 pub use self::bash::{BashOptions, BashResult, Host, InputTaker, Script};
 pub use self::call::Call;
-pub use self::custom::{Answer, Invocation, Request};
+pub use self::custom::{Answer, ExecResult, Invocation, Request};
 pub use self::files::{FileRequest, FileResponse};
 pub use self::output::{Channel, Form};
 pub use self::state::SCHEMA;

@@ -28,7 +28,7 @@ pub enum Form {
     Bytes,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, utoipa::ToSchema)]
 pub struct Output {
     pub stdout: String,
     pub stderr: String,

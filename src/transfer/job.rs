@@ -24,14 +24,14 @@ pub struct Progress {
     total_bytes: Option<u64>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, utoipa::ToSchema)]
 pub struct Summary {
     entries: u64,
     bytes: u64,
     skipped: Vec<Skipped>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, utoipa::ToSchema)]
 struct Skipped {
     path: String,
     reason: &'static str,

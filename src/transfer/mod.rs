@@ -23,7 +23,8 @@ use rusqlite::Connection;
 use tenantbox_budget::{Interrupt, uncharged};
 use tenantbox_fs::{Call, Volume};
 
-use self::job::{Job, Report, Summary};
+pub use self::job::Summary;
+use self::job::{Job, Report};
 pub use self::options::Transfer;
 use self::options::{Action, Source};
 pub use self::staging::STAGING_PREFIX;
@@ -31,7 +32,7 @@ use self::staging::Staging;
 pub use self::tenant::{backup_tenant, delete_tenant};
 use crate::audit::{Change, Entry};
 use crate::diagnostics::contain;
-use crate::error::{Reply, Result};
+use crate::error::{Error, Reply, Result};
 use crate::home::{Home, Tenant};
 use crate::workers;
 
@@ -51,12 +52,15 @@ impl Transfer {
     fn run_and_record(self, home: &Arc<Home>, interrupt: Interrupt, report: Report) -> Result<Summary> {
         let (tenant, redactor) = (home.tenant(), &home.sandbox.redactor);
         let (started, call) = (Instant::now(), Call::default());
-        let entry = Entry::now(&tenant.id, "", self.action.kind(), redactor.text(self.path.display().to_string()));
+        let path = self.path.display().to_string();
+        let name = self.alias.clone().unwrap_or_else(|| path.clone());
+        let entry = Entry::now(&tenant.id, "", self.action.kind(), redactor.text(&*name));
         let is_import = matches!(self.action, Action::Import { .. });
         let outcome = Job::run(interrupt, report, {
             let (home, call) = (home.clone(), call.clone());
             move |job| self.run(&home, &call, job)
         });
+        let outcome = outcome.map_err(|error| Error::new(error.code, error.message.replace(&path, &name)));
         let entry = Entry {
             duration_ms: Some(started.elapsed().as_micros() as f64 / 1000.0),
             reason: outcome.as_ref().err().map(|error| redactor.text(&*error.message)),

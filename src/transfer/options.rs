@@ -14,6 +14,8 @@ use crate::input::{Input, Value};
 pub struct Transfer {
     /// On the host, and absolute.
     pub path: PathBuf,
+    /// What a service's client calls the file, for the audit and for messages.
+    pub(super) alias: Option<String>,
     pub(super) action: Action,
 }
 
@@ -47,7 +49,12 @@ impl Transfer {
             _ => Action::read_import(Source::AgentFs, options),
         }?;
         // Settled now, since the host may change its directory before a worker opens the file.
-        Ok(Self { path: std::path::absolute(&path).unwrap_or_else(|_| path.into()), action })
+        Ok(Self { path: std::path::absolute(&path).unwrap_or_else(|_| path.into()), alias: None, action })
+    }
+
+    /// Uses `path` in place of the file that a service's client has named.
+    pub fn by_way_of(self, path: PathBuf, alias: String) -> Self {
+        Self { path, alias: Some(alias), ..self }
     }
 }
 

@@ -7,7 +7,7 @@ import { messageOf } from "../../error.js";
 import { VERSION } from "../version.js";
 
 /** Newest first. */
-const REVISIONS = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
+export const REVISIONS = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 const READ_ONLY_TOOLS = ["readFile"];
 const PROGRESS_INTERVAL_MS = 1000;
 
@@ -46,9 +46,10 @@ export class McpServer {
   }
 
   /** Resolves to the response, if a message or a batch of them calls for one. It never rejects. */
-  async receive(message: unknown, notify: Notify): Promise<object | undefined> {
-    if (!Array.isArray(message) || message.length === 0) return this.#receiveOne(message, notify);
-    const responses = (await Promise.all(message.map((one) => this.#receiveOne(one, notify)))).filter(Boolean);
+  async receive(message: unknown, notify: Notify, cancelled?: AbortSignal): Promise<object | undefined> {
+    const receiveOne = (one: unknown) => this.#receiveOne(one, notify, cancelled);
+    if (!Array.isArray(message) || message.length === 0) return receiveOne(message);
+    const responses = (await Promise.all(message.map(receiveOne))).filter(Boolean);
     return responses.length > 0 ? responses : undefined;
   }
 
@@ -56,14 +57,17 @@ export class McpServer {
     for (const request of this.#running.values()) request.abort();
   }
 
-  async #receiveOne(message: unknown, notify: Notify): Promise<object | undefined> {
+  async #receiveOne(message: unknown, notify: Notify, cancelled: AbortSignal | undefined): Promise<object | undefined> {
     const { jsonrpc, id, method, params, result, error } = fieldsOf(message);
     const isResponse = method === undefined && (result !== undefined || error !== undefined);
     if (isResponse) return undefined;
     if (jsonrpc !== "2.0" || typeof method !== "string" || !(id === undefined || isId(id))) {
       return failure(isId(id) ? id : null, ERROR_CODES.invalidRequest, "This is not a JSON-RPC 2.0 request.");
     }
-    if (id !== undefined) return this.#respond(id, (signal) => this.#answer(method, fieldsOf(params), signal, notify));
+    if (id !== undefined) {
+      const either = (signal: AbortSignal) => (cancelled ? AbortSignal.any([signal, cancelled]) : signal);
+      return this.#respond(id, (signal) => this.#answer(method, fieldsOf(params), either(signal), notify));
+    }
     if (method === "notifications/cancelled") this.#running.get(fieldsOf(params).requestId as Id)?.abort();
     return undefined;
   }
