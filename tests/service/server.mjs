@@ -20,17 +20,18 @@ process.on("exit", () => {
 });
 
 /**
- * `config` is the content of its config file, and `env` adds to this process's. It never keeps this process alive, and
- * ends with it at the latest. Give `server.remote` to `createTenantHome`, and `server.access` to `SandboxService`.
+ * `config` is the content of its config file, `env` adds to this process's, and `args` are more flags. It never keeps
+ * this process alive, and ends with it at the latest.
+ * Give `server.remote` to `createTenantHome`, and `server.access` to `SandboxService`.
  */
-export async function startServer({ config = {}, dataDir, port = 0, env } = {}) {
+export async function startServer({ config = {}, dataDir, port = 0, env, args = [] } = {}) {
   const folder = mkdtempSync(join(tmpdir(), "tenantbox-server-"));
   folders.push(folder);
   const configFile = join(folder, "config.json");
   writeFileSync(configFile, JSON.stringify(config));
   dataDir ??= join(folder, "data");
   const launchOn = (port) =>
-    launch(["--listen", `127.0.0.1:${port}`, "--data-dir", dataDir, "--config", configFile], env);
+    launch(["--listen", `127.0.0.1:${port}`, "--data-dir", dataDir, "--config", configFile, ...args], env);
   let running = await launchOn(port);
   const { url } = running;
   return {
