@@ -1,9 +1,9 @@
 // Tools for Anthropic's Messages API.
-import type { ToolSource } from "../../index.js";
-import type { AnthropicTools } from "../../types/adapters/anthropic.js";
+import type { SandboxImage, ToolSource } from "../../index.js";
+import type { AnthropicResultBlock, AnthropicTools } from "../../types/adapters/anthropic.js";
 import { isRecord } from "../agent/options.js";
 import { dispatch } from "./dispatcher.js";
-import { asText, entriesWithoutApproval } from "./toolset.js";
+import { asContent, entriesWithoutApproval } from "./toolset.js";
 
 type ToolUse = { type: "tool_use"; id: string; name: string; input: unknown };
 
@@ -17,7 +17,14 @@ export function anthropicTools(source: ToolSource): AnthropicTools {
         const { id, name, input } = block as ToolUse;
         const result = await call(name, input, id);
         const isError = isRecord(result) && (Boolean(result.error) || result.success === false);
-        return { type: "tool_result" as const, tool_use_id: id, content: asText(result), is_error: isError };
+        return { type: "tool_result" as const, tool_use_id: id, content: asContent(result, blocks), is_error: isError };
       }),
   };
+}
+
+function blocks(text: string, { mediaType, data }: SandboxImage): AnthropicResultBlock[] {
+  return [
+    { type: "text", text },
+    { type: "image", source: { type: "base64", media_type: mediaType, data } },
+  ];
 }

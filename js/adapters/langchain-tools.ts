@@ -1,7 +1,7 @@
 // A toolset as LangChain tools.
 import type { DynamicStructuredTool } from "@langchain/core/tools";
-import type { ToolSource } from "../../index.js";
-import { asText, entriesWithoutApproval } from "./toolset.js";
+import type { SandboxImage, ToolSource } from "../../index.js";
+import { asContent, dataUrl, entriesWithoutApproval } from "./toolset.js";
 
 export function toolsOn(Tool: typeof DynamicStructuredTool, source: ToolSource): object[] {
   return entriesWithoutApproval(source).map(
@@ -13,7 +13,14 @@ export function toolsOn(Tool: typeof DynamicStructuredTool, source: ToolSource):
         // Or else a model is told that its input is wrong, and not how.
         verboseParsingErrors: true,
         func: async (input: unknown, _callbacks: unknown, config?: { signal?: AbortSignal }) =>
-          asText(await tool.execute(input, { abortSignal: config?.signal })),
+          asContent(await tool.execute(input, { abortSignal: config?.signal }), blocks),
       }),
   );
+}
+
+function blocks(text: string, image: SandboxImage): object[] {
+  return [
+    { type: "text", text },
+    { type: "image_url", image_url: { url: dataUrl(image) } },
+  ];
 }

@@ -1,6 +1,7 @@
 // For Mastra. Its tools and sandboxes are plain objects, so nothing of it is loaded.
 import type { Session, ToolSource } from "../../index.js";
 import type { MastraSandbox, MastraTool } from "../../types/adapters/mastra.js";
+import { splitImage, toModelOutput } from "../agent/image.js";
 import { describeBash } from "../description.js";
 import { SandboxError } from "../error.js";
 import { shellSettingOf, stderrWithNotice } from "../tools.js";
@@ -17,6 +18,7 @@ export function mastraTools(source: ToolSource): Record<string, MastraTool> {
       description,
       inputSchema: tool.inputSchema,
       execute: (input, context) => tool.execute(input, { abortSignal: context?.abortSignal }),
+      toModelOutput: (output) => (splitImage(output).image ? toModelOutput({ output }) : undefined),
       ...(needsApproval && { requireApproval: needsApproval }),
     },
   ]);

@@ -1,9 +1,9 @@
 // A toolset, and a session's shell, for the OpenAI Agents SDK.
 import type { tool } from "@openai/agents";
-import type { Session, ToolSource } from "../../index.js";
+import type { SandboxImage, Session, ToolSource } from "../../index.js";
 import { shellSettingOf, shownOutput } from "../tools.js";
 import { allowedTimeout } from "./shell.js";
-import { asText, entriesOf } from "./toolset.js";
+import { asContent, dataUrl, entriesOf } from "./toolset.js";
 
 interface ShellAction {
   commands: string[];
@@ -20,10 +20,17 @@ export function toolsOn(define: typeof tool, source: ToolSource): object[] {
       // Strict mode has no optional properties. The tool checks its input anyway.
       strict: false,
       execute: async (input: unknown, _context: unknown, details?: { signal?: AbortSignal }) =>
-        asText(await tool.execute(input, { abortSignal: details?.signal })),
+        asContent(await tool.execute(input, { abortSignal: details?.signal }), outputs),
       needsApproval: needsApproval && ((_context: unknown, input: unknown) => needsApproval(input)),
     }),
   );
+}
+
+function outputs(text: string, image: SandboxImage): object[] {
+  return [
+    { type: "text", text },
+    { type: "image", image: dataUrl(image) },
+  ];
 }
 
 export function openaiAgentsShell(session: Session) {

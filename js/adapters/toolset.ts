@@ -1,5 +1,6 @@
 // What every adapter of tools starts from.
-import type { Session, ToolSource, Toolset } from "../../index.js";
+import type { SandboxImage, Session, ToolSource, Toolset } from "../../index.js";
+import { splitImage } from "../agent/image.js";
 import { isRecord } from "../agent/options.js";
 import { invalid, SandboxError } from "../error.js";
 import { jsonSchemaOf } from "../schema.js";
@@ -40,6 +41,19 @@ function approvalOf({ needsApproval }: Toolset[string]): Entry["needsApproval"] 
   return async (input) => needsApproval === true || needsApproval(input, {});
 }
 
-export function asText(result: unknown): string {
+function asText(result: unknown): string {
   return typeof result === "string" ? result : JSON.stringify(result ?? null);
+}
+
+/** Text, unless the result has an image, whose base64 a model could not read. `withImage` gives the API's parts. */
+export function asContent<Parts>(
+  result: unknown,
+  withImage: (text: string, image: SandboxImage) => Parts,
+): string | Parts {
+  const { rest, image } = splitImage(result);
+  return image ? withImage(asText(rest), image) : asText(result);
+}
+
+export function dataUrl({ mediaType, data }: SandboxImage): string {
+  return `data:${mediaType};base64,${data}`;
 }

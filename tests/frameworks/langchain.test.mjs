@@ -1,7 +1,17 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { sandboxError } from "../support.mjs";
-import { abortingScript, askingTools, firstExitCode, installApp, SECRET, scenario } from "./support.mjs";
+import {
+  abortingScript,
+  askingTools,
+  BESIDE_IMAGE,
+  firstExitCode,
+  IMAGE_URL,
+  installApp,
+  SECRET,
+  scenario,
+  seeingTools,
+} from "./support.mjs";
 
 const app = installApp();
 
@@ -59,6 +69,15 @@ for (const way of ["import", "require"]) {
     assert.equal(await session.readFile(file_path), "one\nneedle\n");
   });
 }
+
+test("a screenshot is an image in the tool's message", async (t) => {
+  const tools = (await app.import("tenantbox/langchain")).langchainTools(await seeingTools(app, t));
+  const { content } = await tools.at(-1).invoke({ type: "tool_call", id: "1", name: "look", args: {} });
+  assert.deepEqual(content, [
+    { type: "text", text: BESIDE_IMAGE },
+    { type: "image_url", image_url: { url: IMAGE_URL } },
+  ]);
+});
 
 test("bad input goes back to the model", async (t) => {
   const { session } = await app.open(t);

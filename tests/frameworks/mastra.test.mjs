@@ -2,7 +2,16 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { MockLanguageModelV3 } from "ai/test";
 import { scriptedModel } from "../agent/model.mjs";
-import { abortingScript, askingTools, firstExitCode, installApp, scenario } from "./support.mjs";
+import {
+  abortingScript,
+  askingTools,
+  BESIDE_IMAGE,
+  firstExitCode,
+  IMAGE,
+  installApp,
+  scenario,
+  seeingTools,
+} from "./support.mjs";
 
 const app = installApp();
 const { Agent } = await app.import("@mastra/core/agent");
@@ -21,6 +30,21 @@ test("an agent uses every toolset", async (t) => {
   const { tools, calls, results } = await scenario(app, t);
   const reply = await generate({ tools: mastraTools(tools) }, calls);
   assert.deepEqual([reply.text, resultsOf(reply)], ["done", results]);
+});
+
+test("a screenshot reaches the model as an image, and other results as JSON", async (t) => {
+  const model = scriptedModel(MockLanguageModelV3, [
+    ["look", {}],
+    ["bash", { command: "echo hi" }],
+  ]);
+  await generate({ model, tools: mastraTools(await seeingTools(app, t)) });
+  const results = model.doGenerateCalls.at(-1).prompt.filter(({ role }) => role === "tool");
+  const [looked, ran] = results.flatMap(({ content }) => content.map(({ output }) => output));
+  assert.deepEqual(looked.value, [
+    { type: "text", text: BESIDE_IMAGE },
+    { type: "image-data", ...IMAGE },
+  ]);
+  assert.deepEqual(ran, { type: "json", value: { stdout: "hi\n", stderr: "", exitCode: 0 } });
 });
 
 test("bad input goes back to the model", async (t) => {

@@ -1,6 +1,15 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { abortingScript, askingTools, firstExitCode, installApp, scenario } from "./support.mjs";
+import {
+  abortingScript,
+  askingTools,
+  BESIDE_IMAGE,
+  firstExitCode,
+  IMAGE_URL,
+  installApp,
+  scenario,
+  seeingTools,
+} from "./support.mjs";
 
 const app = installApp();
 const { Agent, run, setTracingDisabled, shellTool } = await app.import("@openai/agents");
@@ -32,6 +41,14 @@ test("an agent works through require too", async (t) => {
   const model = new testing.ScriptedModel([callsTo([["bash", { command: "echo hi" }]]), [assistantMessage("done")]]);
   const result = await agents.run(new agents.Agent({ name: "test", model, tools }), "Go.");
   assert.equal(JSON.parse(outputsOf(result)[0].output).stdout, "hi\n");
+});
+
+test("a screenshot reaches the model as an image", async (t) => {
+  const result = await runAgent(openaiAgentsTools(await seeingTools(app, t)), callsTo([["look", {}]]));
+  assert.deepEqual(outputsOf(result)[0].rawItem.output, [
+    { type: "input_text", text: BESIDE_IMAGE },
+    { type: "input_image", image: IMAGE_URL },
+  ]);
 });
 
 test("bad input goes back to the model", async (t) => {

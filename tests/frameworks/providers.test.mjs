@@ -7,7 +7,16 @@ import { test } from "node:test";
 import Anthropic from "@anthropic-ai/sdk";
 import OpenAI from "openai";
 import { sandboxError } from "../support.mjs";
-import { abortingScript, firstExitCode, installApp, scenario } from "./support.mjs";
+import {
+  abortingScript,
+  BESIDE_IMAGE,
+  firstExitCode,
+  IMAGE,
+  IMAGE_URL,
+  installApp,
+  scenario,
+  seeingTools,
+} from "./support.mjs";
 
 const app = installApp();
 const { anthropicTools } = await app.import("tenantbox/anthropic");
@@ -81,6 +90,28 @@ test("OpenAI's Responses API", async (t) => {
     requests[1].input.map((answer) => [answer.call_id, JSON.parse(answer.output)]),
     numbered(results),
   );
+});
+
+test("a screenshot is an image, in each API's form", async (t) => {
+  const tools = await seeingTools(app, t);
+  const look = ["look", {}];
+  const [{ content }] = await anthropicTools(tools).dispatch({ content: toolUses([look]) });
+  assert.deepEqual(content, [
+    { type: "text", text: BESIDE_IMAGE },
+    { type: "image", source: { type: "base64", media_type: "image/png", data: IMAGE.data } },
+  ]);
+
+  const response = { output: [{ type: "function_call", call_id: "1", ...asFunction(look) }] };
+  assert.deepEqual((await openaiResponsesTools(tools).dispatch(response))[0].output, [
+    { type: "input_text", text: BESIDE_IMAGE },
+    { type: "input_image", image_url: IMAGE_URL },
+  ]);
+
+  const calls = [look, ["bash", { command: "true" }]];
+  const tool_calls = calls.map((call, index) => ({ id: `${index}`, function: asFunction(call) }));
+  const [looked, ran, shown] = await openaiChatTools(tools).dispatch({ role: "assistant", tool_calls });
+  assert.deepEqual([looked.content, ran.role, shown.role], [BESIDE_IMAGE, "tool", "user"]);
+  assert.deepEqual(shown.content[1], { type: "image_url", image_url: { url: IMAGE_URL } });
 });
 
 test("a call that fails still gets an answer", async (t) => {

@@ -87,6 +87,17 @@ export async function scenario(app, t) {
   };
 }
 
+export const IMAGE = { mediaType: "image/png", data: "iVBORw0KGgo=" };
+export const IMAGE_URL = "data:image/png;base64,iVBORw0KGgo=";
+export const BESIDE_IMAGE = '{"path":"a.png"}';
+
+/** The session's tools, and `look`, whose result has the form of a screenshot's. */
+export async function seeingTools(app, t) {
+  const { session } = await app.open(t);
+  const execute = () => ({ path: "a.png", image: IMAGE });
+  return session.toolset({ addTools: { look: { description: "Looks.", inputSchema: { type: "object" }, execute } } });
+}
+
 /** A toolset whose one tool must not run unasked. */
 export function askingTools(session) {
   const pay = { description: "Pays.", inputSchema: { type: "object" }, needsApproval: true, execute: () => "paid" };

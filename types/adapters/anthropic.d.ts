@@ -1,4 +1,4 @@
-import type { DispatchOptions, ToolSource } from "../../index.js";
+import type { DispatchOptions, SandboxImage, ToolSource } from "../../index.js";
 
 /** Tools for Anthropic's Messages API. */
 export function anthropicTools(source: ToolSource): AnthropicTools;
@@ -10,5 +10,12 @@ export interface AnthropicTools {
   dispatch(
     message: { content: readonly { type: string }[] },
     options?: DispatchOptions,
-  ): Promise<{ type: "tool_result"; tool_use_id: string; content: string; is_error: boolean }[]>;
+  ): Promise<
+    { type: "tool_result"; tool_use_id: string; content: string | AnthropicResultBlock[]; is_error: boolean }[]
+  >;
 }
+
+/** A result with an image, such as a screenshot, has one of each. */
+export type AnthropicResultBlock =
+  | { type: "text"; text: string }
+  | { type: "image"; source: { type: "base64"; media_type: SandboxImage["mediaType"]; data: string } };

@@ -11,6 +11,8 @@ export interface MastraTool {
   description: string;
   inputSchema: InputSchema<unknown>;
   execute(input: unknown, context?: { abortSignal?: AbortSignal | undefined }): Promise<unknown>;
+  /** Shows the model a result's `image` as an image. */
+  toModelOutput(output: unknown): unknown;
   requireApproval?: (input: unknown) => Promise<boolean>;
 }
 
