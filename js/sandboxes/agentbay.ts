@@ -17,8 +17,8 @@ interface Device {
 }
 
 const DEVICES: Record<AgentBayDevice, Device> = {
-  desktop: { image: "linux_latest", tools: DESKTOP_TOOLS, open: ({ session }) => desktop(session) },
-  mobile: { image: "mobile_latest", tools: MOBILE_TOOLS, open: ({ session }) => phone(session) },
+  desktop: { image: "linux_latest", tools: DESKTOP_TOOLS, open: desktop },
+  mobile: { image: "mobile_latest", tools: MOBILE_TOOLS, open: phone },
   browser: {
     image: "browser_latest",
     tools: CLOUD_BROWSER_TOOLS,

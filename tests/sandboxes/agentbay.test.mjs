@@ -6,8 +6,8 @@ import { sandboxError } from "../support.mjs";
 import { startSite } from "./site.mjs";
 import { auditOf, connect, imagesSeenByModel, PLAYWRIGHT, refOf, SECRET, sizeOf, unlessInstalled } from "./support.mjs";
 
-async function connectTo(t, settings) {
-  const cloud = await startCloud("agentbay");
+async function connectTo(t, settings, cloudOptions) {
+  const cloud = await startCloud("agentbay", cloudOptions);
   const sandbox = { provider: cloud.provider, network: "open", blockedPatterns: [/launch/] };
   const agentbay = await connect(t, "agentbay", { ...settings, sandbox }).finally(() => t.after(() => cloud.close()));
   /** What the device was told to do since this was last called. */
@@ -52,7 +52,7 @@ test("its desktop", { skip }, async (t) => {
 
   const [seen] = await imagesSeenByModel(agentbay, "computer_use", { action: "screenshot", filename: "a.png" });
   assert.deepEqual(sizeOf(seen), [1024, 768]);
-  assert.equal((await agentbay.home.volume.readFile("/workspace/a.png")).toString("base64"), seen.data);
+  assert.equal((await agentbay.home.volume.readFileBytes("/workspace/a.png")).toString("base64"), seen.data);
   const outside = agentbay.computer_use({ action: "screenshot", filename: "../a.png" });
   await assert.rejects(outside, sandboxError("INVALID_ARGUMENT", /not a path inside/));
 });
@@ -72,6 +72,17 @@ test("its phone", { skip }, async (t) => {
   ]);
   assert.deepEqual(await agentbay.mobile_get_screen_resolution(), { width: 1080, height: 1920 });
   assert.deepEqual(sizeOf((await agentbay.mobile_get_screenshot()).image), [1080, 1920]);
+});
+
+test("a session that gives only a screenshot's address", { skip }, async (t) => {
+  const { cloud, agentbay } = await connectTo(t, { device: "desktop" }, { link: false });
+  assert.deepEqual(sizeOf((await agentbay.computer_use("screenshot")).image), [1024, 768]);
+
+  const { other } = await startSite(t);
+  const tools = cloud.toolsOf("linux_latest");
+  cloud.toolsOf = () => ({ ...tools, system_screenshot: [{}, () => `${other.url}/a.png`] });
+  await assert.rejects(agentbay.computer_use("screenshot"), sandboxError("BLOCKED", /not AgentBay's storage/));
+  assert.equal(other.connections, 0);
 });
 
 test("its browser", { skip: skip || unlessInstalled("chromium") }, async (t) => {
@@ -98,7 +109,7 @@ test("its browser", { skip: skip || unlessInstalled("chromium") }, async (t) => 
   assert.deepEqual((await agentbay.browser_navigate(`${site.url}/report`)).notes, [
     "This browser cannot download files.",
   ]);
-  await assert.rejects(agentbay.browser_navigate("file:///etc/passwd"), sandboxError("BLOCKED"));
+  await assert.rejects(agentbay.browser_navigate("file:///workspace/cv.txt"), sandboxError("BLOCKED"));
   await agentbay.close();
   assert.deepEqual(cloud.leftovers(), []);
 });

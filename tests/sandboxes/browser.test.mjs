@@ -128,7 +128,7 @@ test("the browser sandbox", { skip }, async (t) => {
     assert.notEqual(clicked, visited);
     for (const path of [clicked, visited]) {
       assert.match(path, /^\/workspace\/downloads\/[^/]*report[^/]*\.csv$/);
-      assert.equal((await browser.home.volume.readFile(path)).toString(), "a,b\n1,2\n");
+      assert.equal(await browser.home.volume.readFile(path), "a,b\n1,2\n");
     }
   });
 
@@ -165,9 +165,9 @@ test("the browser sandbox", { skip }, async (t) => {
 
   await t.test("refuses file: and the browser's own pages", async () => {
     for (const url of [
-      "file:///etc/passwd",
-      " FILE:/etc/passwd",
-      "view-source:file:///etc/passwd",
+      "file:///workspace/cv.txt",
+      " FILE:/workspace/cv.txt",
+      "view-source:file:///workspace/cv.txt",
       "chrome://version",
     ]) {
       await assert.rejects(browser.browser_navigate(url), sandboxError("BLOCKED", /Use http or https/));
@@ -201,7 +201,7 @@ test("the browser sandbox", { skip }, async (t) => {
   });
 
   await t.test("says what is wrong with bad input, as a method and as a tool", async () => {
-    await assert.rejects(browser.browser_navigate("example.com"), sandboxError("INVALID_ARGUMENT", /whole address/));
+    await assert.rejects(browser.browser_navigate(site.host), sandboxError("INVALID_ARGUMENT", /whole address/));
     await assert.rejects(browser.browser_click({ ref: "body" }), sandboxError("INVALID_ARGUMENT", /ref must match/));
     await assert.rejects(browser.browser_press_key("Nope"), sandboxError("INVALID_ARGUMENT", /Unknown key/));
     await assert.rejects(browser.browser_wait_for({}), sandboxError("INVALID_ARGUMENT", /Give time/));

@@ -1,12 +1,25 @@
 // What `connect` says when a type cannot work.
 import assert from "node:assert/strict";
-import { test } from "node:test";
-import { sandboxError } from "../support.mjs";
+import { chmodSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { sandboxError, scratchFolder } from "../support.mjs";
+import { startDevice } from "./android.mjs";
 import { connect, PLAYWRIGHT, unlessInstalled } from "./support.mjs";
 
 const skip = unlessInstalled();
-const SETTINGS = { browser: { playwrightPath: PLAYWRIGHT }, gui: {}, mobile: { device: "127.0.0.1:5555" } };
+const device = await startDevice();
+after(device.close);
+const SETTINGS = { browser: { playwrightPath: PLAYWRIGHT }, gui: {}, mobile: { device: device.address } };
 const PACKAGES = { browser: "chromium", gui: "xdotool xvfb", mobile: "adb" };
+
+/** The options of a sandbox whose PATH has only a few of the most basic programs. */
+function bareSystem() {
+  const folder = scratchFolder();
+  chmodSync(folder, 0o755);
+  for (const name of ["base64", "dirname", "mkdir"]) symlinkSync(`/usr/bin/${name}`, join(folder, name));
+  return { provider: { name: "local", readOnlyPaths: [folder] }, env: { PATH: folder } };
+}
 
 for (const [type, settings] of Object.entries(SETTINGS)) {
   test(`${type} needs a real OS`, async (t) => {
@@ -15,7 +28,7 @@ for (const [type, settings] of Object.entries(SETTINGS)) {
   });
 
   test(`${type} says what to install`, { skip }, async (t) => {
-    const connecting = connect(t, type, { ...settings, sandbox: { env: { PATH: "/tmp/nothing" } } });
+    const connecting = connect(t, type, { ...settings, sandbox: bareSystem() });
     await assert.rejects(connecting, sandboxError("UNSUPPORTED", new RegExp(`apt-get install ${PACKAGES[type]}$`)));
   });
 }

@@ -30,7 +30,7 @@ test("the gui sandbox", { skip }, async (t) => {
     assert.deepEqual(sizeOf(image), [800, 600]);
     assert.equal(colourAt(image, [300, 200]), "#2060c0");
     assert.equal(colourAt(image, [700, 500]), "#000000");
-    assert.equal((await gui.home.volume.readFile(path)).toString("base64"), image.data);
+    assert.equal((await gui.home.volume.readFileBytes(path)).toString("base64"), image.data);
     const seen = await imagesSeenByModel(gui, "computer_use", { action: "screenshot" });
     assert.deepEqual(seen.map(sizeOf), [[800, 600]]);
   });

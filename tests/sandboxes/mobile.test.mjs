@@ -45,7 +45,7 @@ test("the mobile sandbox", { skip }, async (t) => {
     assert.deepEqual(await mobile.mobile_get_screen_resolution(), { width: 720, height: 1600 });
     const { image, path } = await mobile.mobile_get_screenshot("phone.png");
     assert.ok(SCREEN.equals(Buffer.from(image.data, "base64")));
-    assert.ok(SCREEN.equals(await mobile.home.volume.readFile(path)));
+    assert.ok(SCREEN.equals(await mobile.home.volume.readFileBytes(path)));
     const [seen] = await imagesSeenByModel(mobile, "mobile_get_screenshot", {});
     assert.ok(seen.data === image.data);
   });

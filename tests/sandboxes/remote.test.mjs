@@ -1,7 +1,7 @@
 // Each type through `tenantbox serve`, on the profile of its name. The other files test the methods one by one.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { SandboxService } from "tenantbox";
+import { SandboxService } from "../../dist/index.js";
 import { skip as skipClouds, startCloud } from "../clouds/index.mjs";
 import { startServer } from "../service/server.mjs";
 import { sandboxError } from "../support.mjs";

@@ -28,7 +28,7 @@ const WIDGETS = `<p id="said">nothing</p><script>const say = (what) => { said.te
 <input aria-label="Keys" onkeyup="say('key ' + event.key)">
 <div role="img" aria-label="Card" draggable="true">card</div>
 <div role="img" aria-label="Bin" ondragover="return false" ondrop="say('dropped')">bin</div>
-<a href="/form" target="_blank">Popup</a> <a href="/report">Report</a> <a href="file:///etc/passwd">Local file</a>`;
+<a href="/form" target="_blank">Popup</a> <a href="/report">Report</a> <a href="file:///workspace/cv.txt">Local file</a>`;
 
 const reachingOut = (other) => `<link rel="stylesheet" href="${other}/style">
 <img src="${other}/image"><img src="/away"><iframe src="${other}/frame"></iframe><script src="${other}/script"></script>
@@ -56,7 +56,7 @@ const pages = (other) => ({
   "/report": { headers: { "content-disposition": 'attachment; filename="../report.csv"' }, body: "a,b\n1,2\n" },
   "/moved": redirect("/form"),
   "/away": redirect(`${other}/redirected`),
-  "/to-file": redirect("file:///etc/passwd"),
+  "/to-file": redirect("file:///workspace/cv.txt"),
 });
 
 async function listen(t, server) {

@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { inflateSync } from "node:zlib";
 import { MockLanguageModelV3 } from "ai/test";
-import { SandboxService } from "tenantbox";
+import { SandboxService } from "../../dist/index.js";
 import { scriptedModel } from "../agent/model.mjs";
 import { scratchFolder, until } from "../support.mjs";
 

@@ -4,7 +4,9 @@ import { SandboxError } from "../../error.js";
 import type { Performer } from "../driver/tools.js";
 import { computerUse } from "../gui.js";
 import { combinationsOf } from "../inside/gui/keys.js";
-import { askTool, callTool, screenshot, unreadable } from "./calls.js";
+import type { KindContext } from "../kind.js";
+import { askTool, callTool, unreadable } from "./calls.js";
+import { screenshot } from "./screen.js";
 
 export const DESKTOP_TOOLS = { computer_use: computerUse("It has no triple_click.") };
 
@@ -22,18 +24,19 @@ const KEYS = new Map(
   }),
 );
 
-export function desktop(session: Session): Performer {
-  return { call: (_, input, options) => perform(session, input as ComputerUseInput, options) };
+export function desktop(context: KindContext): Performer {
+  return { call: (_, input, options) => perform(context, input as ComputerUseInput, options) };
 }
 
-async function perform(session: Session, input: ComputerUseInput, options: CallOptions): Promise<object> {
+async function perform(context: KindContext, input: ComputerUseInput, options: CallOptions): Promise<object> {
+  const { session } = context;
   const { action, coordinate, start_coordinate, text = "", scroll_direction = "down", scroll_amount = 3 } = input;
   const call = (name: string, fields: object) => callTool(session, name, fields, options);
   const at = async (point: Point | undefined) => (point ? { x: point[0], y: point[1] } : pointer(session, options));
   switch (action) {
     case "get_screenshot":
     case "screenshot":
-      return screenshot(session, input.filename, options);
+      return screenshot(context, input.filename, options);
     case "triple_click":
       throw new SandboxError("UNSUPPORTED", "AgentBay has no triple click. Click, and then press ctrl+a.");
     case "mouse_move":

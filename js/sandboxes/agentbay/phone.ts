@@ -1,8 +1,10 @@
 // The `mobile_*` tools, on AgentBay's phone.
-import type { CallOptions, InputsOf, MobileCalls, Session } from "../../../index.js";
+import type { CallOptions, InputsOf, MobileCalls } from "../../../index.js";
 import { invalid } from "../../error.js";
 import type { Performer } from "../driver/tools.js";
-import { callTool, screenshot } from "./calls.js";
+import type { KindContext } from "../kind.js";
+import { callTool, unreadable } from "./calls.js";
+import { screenshot } from "./screen.js";
 
 type Inputs = InputsOf<MobileCalls>;
 type Methods = { [Name in keyof Inputs]: (input: Inputs[Name], options: CallOptions) => Promise<object> };
@@ -25,9 +27,9 @@ const KEY_CODES = new Map(
 /** Where a PNG has its size. */
 const [WIDTH_AT, HEIGHT_AT] = [16, 20];
 
-export function phone(session: Session): Performer {
+export function phone(context: KindContext): Performer {
   const act = async (name: string, input: object, options: CallOptions) => {
-    await callTool(session, name, input, options);
+    await callTool(context.session, name, input, options);
     return { success: true };
   };
   const methods: Methods = {
@@ -36,9 +38,11 @@ export function phone(session: Session): Performer {
       act("swipe", { start_x, start_y, end_x, end_y, duration_ms: duration }, options),
     mobile_input_text: ({ text }, options) => act("input_text", { text }, options),
     mobile_key_event: ({ code }, options) => act("send_key", { key: numberOf(code) }, options),
-    mobile_get_screenshot: ({ filename }, options) => screenshot(session, filename, options),
+    mobile_get_screenshot: ({ filename }, options) => screenshot(context, filename, options),
     async mobile_get_screen_resolution(_, options) {
-      const png = Buffer.from((await screenshot(session, undefined, options)).image.data, "base64");
+      const { image } = await screenshot(context, undefined, options);
+      if (image.mediaType !== "image/png") throw unreadable("screenshot");
+      const png = Buffer.from(image.data, "base64");
       return { width: png.readUInt32BE(WIDTH_AT), height: png.readUInt32BE(HEIGHT_AT) };
     },
   };

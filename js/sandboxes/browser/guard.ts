@@ -43,6 +43,6 @@ async function holdsSecret(session: Session, path: string, signal: AbortSignal |
   if (!(size <= MOST_UPLOAD_BYTES)) {
     throw new SandboxError("TOO_LARGE", `${path} is over ${MOST_UPLOAD_BYTES >> 20} MiB. Upload a smaller file.`);
   }
-  for await (const piece of piecesOf(session, file, size, signal)) if (piece.includes(REDACTED)) return true;
+  for await (const piece of piecesOf(session, file, size, signal)) if (!piece) return true;
   return false;
 }

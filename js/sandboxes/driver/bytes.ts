@@ -14,18 +14,27 @@ const SIGNATURES = [
   ["image/jpeg", Buffer.from("ffd8ff", "hex")],
 ] as const;
 
-/** The first `size` bytes, redacted, in pieces that fit `limits.outputBytes`. `path` may start at /workspace. */
+/** Each piece of a file is read with this much of the next, so that a secret that lies across both is seen. */
+const MOST_OVERLAP = 16 << 10;
+
+/**
+ * The first `size` bytes of a file, in pieces. `path` may start at /workspace. A piece is `undefined` if it holds a
+ * secret, and short if the file is.
+ */
 export async function* piecesOf(session: Session, path: string, size: number, signal: AbortSignal | undefined) {
-  const step = settingOf(session).limits.outputBytes;
+  // Towards the limit, a byte that is not text counts as the 3 of the character that replaces it.
+  const room = Math.ceil(settingOf(session).limits.outputBytes / 3) - 1;
+  const step = Math.max(room - MOST_OVERLAP, Math.ceil(room / 2));
   for (let start = 0; start < size; start += step) {
     const chunks: Buffer[] = [];
-    await runScript(session, `tail -c +${start + 1} < "$FILE" | head -c ${Math.min(step, size - start)}`, {
+    await runScript(session, `tail -c +${start + 1} < "$FILE" | head -c ${Math.min(room, size - start)}`, {
       cwd: "/workspace",
       env: { FILE: path },
       signal,
       onOutputBytes: ({ stream, bytes }) => stream === "stdout" && chunks.push(bytes),
     });
-    yield Buffer.concat(chunks);
+    const bytes = Buffer.concat(chunks);
+    yield bytes.includes(REDACTED) ? undefined : bytes.subarray(0, step);
   }
 }
 
@@ -34,19 +43,19 @@ export async function fetchImage(
   { file, size }: NonNullable<Outcome["image"]>,
   signal: AbortSignal | undefined,
 ): Promise<SandboxImage> {
-  if (!Number.isInteger(size) || size > MOST_IMAGE_BYTES) {
-    throw new SandboxError("TOO_LARGE", `The screenshot is over ${MOST_IMAGE_BYTES >> 20} MiB. Take a smaller one.`);
-  }
+  checkImageSize(size);
   const pieces: Buffer[] = [];
-  for await (const piece of piecesOf(session, file, size, signal)) pieces.push(piece);
-  const bytes = Buffer.concat(pieces);
-  if (bytes.includes(REDACTED)) {
-    throw new SandboxError(
-      "BLOCKED",
-      "The screenshot's bytes match a secret, as those of a very short one can by chance.",
-    );
+  for await (const piece of piecesOf(session, file, size, signal)) {
+    if (!piece) throw new SandboxError("BLOCKED", "The screenshot's bytes match a secret, as a very short one's can.");
+    pieces.push(piece);
   }
+  const bytes = Buffer.concat(pieces);
   return imageOf(bytes.length === size ? bytes : Buffer.of());
+}
+
+export function checkImageSize(size: number): void {
+  if (Number.isInteger(size) && size <= MOST_IMAGE_BYTES) return;
+  throw new SandboxError("TOO_LARGE", `The screenshot is over ${MOST_IMAGE_BYTES >> 20} MiB. Take a smaller one.`);
 }
 
 export function imageOf(bytes: Buffer): SandboxImage {
