@@ -9,7 +9,7 @@ import { type DriverName, EXPORTS_FILE, type Reply, type Request } from "../insi
 import type { KindContext } from "../kind.js";
 import { fetchImage } from "./bytes.js";
 import { nodeFor } from "./host.js";
-import { labelOf, runScript } from "./script.js";
+import { labelOf, noticesOf, runScript } from "./script.js";
 import { INSTALL, sources } from "./sources.js";
 import { inOrder } from "./tools.js";
 
@@ -92,7 +92,11 @@ export class Driver {
       `[ ! -f "$folder/${EXPORTS_FILE}" ] || . "$folder/${EXPORTS_FILE}"`,
     ].join("\n");
     const env = { TENANTBOX_NODE: this.#node, NODE_OPTIONS: "" };
-    const run = () => runScript(this.#session, script, { ...options, cwd: WORKSPACE, env });
+    const run = async () => {
+      const result = await runScript(this.#session, script, { ...options, cwd: WORKSPACE, env });
+      this.#notes.push(...noticesOf(result));
+      return result;
+    };
     const first = await run();
     if (first.exitCode !== NOT_INSTALLED) return first;
     const install = { stdin: sources(this.name), signal: options.signal };

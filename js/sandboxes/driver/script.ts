@@ -18,6 +18,11 @@ export async function runScript(session: Session, script: string, options: BashO
   return result;
 }
 
+/** What the session had to say about a call, such as that a file was not saved, in sentences. */
+export function noticesOf({ stderr }: BashResult): string[] {
+  return [...stderr.matchAll(/^tenantbox: (.)(.*)$/gm)].map(([, first = "", rest]) => `${first.toUpperCase()}${rest}.`);
+}
+
 /** A comment that shows a call to `blockedPatterns`. JSON has no line break to end it. */
 export function labelOf(session: Session, method: string, input: object): string {
   return `# ${method} ${JSON.stringify(redactValue(input, settingOf(session).redact))}`;
