@@ -18,6 +18,11 @@ type PollCount = std::ffi::c_ulong;
 #[cfg(not(target_os = "linux"))]
 type PollCount = std::ffi::c_uint;
 
+#[cfg(target_os = "linux")]
+type Mode = u32;
+#[cfg(not(target_os = "linux"))]
+type Mode = u16;
+
 #[repr(C)]
 struct Poll {
     descriptor: c_int,
@@ -29,6 +34,7 @@ struct Poll {
 unsafe extern "C" {
     safe fn kill(process: c_int, signal: c_int) -> c_int;
     safe fn setsid() -> c_int;
+    safe fn umask(mask: Mode) -> Mode;
     safe fn waitpid(process: c_int, status: &mut c_int, options: c_int) -> c_int;
     safe fn setrlimit(resource: c_int, soft_and_hard: &[u64; 2]) -> c_int;
     fn poll(polls: &mut Poll, count: PollCount, timeout_ms: c_int) -> c_int;
@@ -59,6 +65,11 @@ pub fn become_supervisor() -> io::Result<()> {
         }
     }
     Ok(())
+}
+
+/// The modes of a script's files must not depend on how the host was started.
+pub fn reset_umask() {
+    umask(0o022);
 }
 
 pub fn lead_new_session() -> io::Result<()> {

@@ -6,6 +6,7 @@ use std::io::Read;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Child, ChildStdin, ChildStdout, Stdio};
+use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -33,6 +34,7 @@ pub struct Started {
     pub stdin: ChildStdin,
     pub stdout: ChildStdout,
     pub folders: Folders,
+    pub limit: Option<Arc<Limit>>,
 }
 
 #[derive(Clone, Default)]
@@ -45,7 +47,7 @@ pub struct Ending {
 
 struct Kept {
     child: Child,
-    limit: Option<Limit>,
+    limit: Option<Arc<Limit>>,
     _folder: Folder,
 }
 
@@ -80,7 +82,7 @@ impl Kept {
         let unsupported = "The local provider does not support this system or processor. Use the docker provider.";
         let relay = tenantbox_relay::program_for_host().ok_or_else(|| Error::new(Fault::Unsupported, unsupported))?;
         let folder = Folder::create(&path, relay).map_err(|error| os::failure("make a sandbox's folder", &error))?;
-        let limit = spec.memory_bytes.map(|bytes| Limit::new(bytes, folder.path())).transpose()?;
+        let limit = spec.memory_bytes.map(|bytes| Limit::new(bytes, folder.path()).map(Arc::new)).transpose()?;
         let (mut command, folders) =
             confinement.command(&folder, spec, |command| limit.iter().for_each(|limit| limit.impose_on(command)))?;
         // In the host's group, Ctrl-C would end it before the host could close it.
@@ -88,12 +90,12 @@ impl Kept {
         let mut child = command.spawn().map_err(|error| os::failure("start the local sandbox", &error))?;
         let pipes = child.stdin.take().zip(child.stdout.take());
         let (stdin, stdout) = pipes.ok_or_else(|| confinement.failure("it has no pipes"))?;
-        Ok((Self { child, limit, _folder: folder }, Started { stdin, stdout, folders }))
+        Ok((Self { child, limit: limit.clone(), _folder: folder }, Started { stdin, stdout, folders, limit }))
     }
 
     fn keep(mut self, stopped: &mpsc::Receiver<()>) -> Ending {
         while stopped.recv_timeout(WATCH_INTERVAL) == Err(RecvTimeoutError::Timeout) && self.is_running() {
-            if let Some(limit) = &mut self.limit {
+            if let Some(limit) = &self.limit {
                 limit.enforce(self.child.id());
             }
         }
@@ -103,7 +105,7 @@ impl Kept {
             _ = stderr.take(MOST_COMPLAINT_BYTES).read_to_end(&mut complaint);
         }
         Ending {
-            is_out_of_memory: self.was_killed() && self.limit.as_ref().is_some_and(Limit::was_reached),
+            is_out_of_memory: self.was_killed() && self.limit.as_ref().is_some_and(|limit| limit.kills() > 0),
             complaint: String::from_utf8_lossy(&complaint).trim().into(),
         }
     }

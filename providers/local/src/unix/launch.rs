@@ -1,7 +1,7 @@
 //! The command that starts a machine's relay, with or without confinement.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use tenantbox_machine::{Error, Fault, Folders, Result, Spec};
@@ -38,6 +38,16 @@ impl Confinement {
                 "The local provider confines scripts with bubblewrap, which needs Linux. Use the docker provider, \
                 or set sandbox.provider.unconfined if you trust every script.",
             ),
+        }
+    }
+
+    /// Fails if confined scripts would see `real_path`, which is among `content` and is moved by `setting`.
+    #[cfg_attr(not(target_os = "linux"), expect(unused_variables, reason = "only Linux confines"))]
+    pub fn check_hidden(&self, real_path: &Path, content: &str, setting: &str) -> Result<()> {
+        match self {
+            Self::None => Ok(()),
+            #[cfg(target_os = "linux")]
+            Self::Bubblewrap(bubblewrap) => bubblewrap.check_hidden(real_path, content, setting),
         }
     }
 

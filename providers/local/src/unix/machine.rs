@@ -1,5 +1,6 @@
 //! A running local sandbox: scripts as channels of its relay.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::{StreamExt, stream};
@@ -11,6 +12,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::keeper::{Ending, Keeper, Started};
 use super::launch::Confinement;
+use super::memory::Limit;
 use super::{folder, os};
 
 const START_TIMEOUT: Duration = Duration::from_secs(60);
@@ -18,6 +20,7 @@ const START_TIMEOUT: Duration = Duration::from_secs(60);
 pub struct LocalMachine {
     name: String,
     folders: Folders,
+    limit: Option<Arc<Limit>>,
     link: Link,
     writer: AbortOnDropHandle<()>,
     keeper: Keeper,
@@ -25,13 +28,13 @@ pub struct LocalMachine {
 
 impl LocalMachine {
     pub async fn start(name: &str, spec: &Spec, confinement: &Confinement) -> Result<Self> {
-        let (keeper, Started { stdin, stdout, folders }) =
+        let (keeper, Started { stdin, stdout, folders, limit }) =
             Keeper::start(folder::path_of(name)?, spec.clone(), confinement.clone()).await?;
         let pipes = ChildStdin::from_std(stdin).and_then(|stdin| Ok((stdin, ChildStdout::from_std(stdout)?)));
         let (stdin, stdout) = pipes.map_err(|error| os::failure("connect to the local sandbox", &error))?;
         let (link, frames) = Link::new();
         let writer = AbortOnDropHandle::new(tokio::spawn(write_frames(frames, stdin)));
-        let machine = Self { name: name.into(), folders, link, writer, keeper };
+        let machine = Self { name: name.into(), folders, limit, link, writer, keeper };
         if let Ok(Ok(_)) = tokio::time::timeout(START_TIMEOUT, machine.link.attach(stdout, drop)).await {
             return Ok(machine);
         }
@@ -82,6 +85,10 @@ impl Machine for LocalMachine {
             return Ok(Condition::Running);
         }
         Ok(if self.end().await.is_out_of_memory { Condition::OutOfMemory } else { Condition::Gone })
+    }
+
+    fn oom_kills(&self) -> Option<u64> {
+        self.limit.as_deref().map(Limit::kills)
     }
 
     async fn destroy(&self) -> Result<()> {

@@ -10,6 +10,7 @@ mod memory;
 mod os;
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use tenantbox_machine::{Error, Fault, Machine, Network, Progress, Provider, Result, Settings, Spec, async_trait};
@@ -33,8 +34,12 @@ pub fn connect(mut settings: Settings) -> Result<Arc<dyn Provider>> {
 
 #[async_trait]
 impl Provider for Local {
-    /// A machine that sees more of the host will not do for a home that asked for less.
     fn place(&self) -> String {
+        "host".into()
+    }
+
+    /// A machine that sees more of the host will not do for a home that asked for less.
+    fn shape(&self) -> String {
         self.confinement.to_string()
     }
 
@@ -45,6 +50,10 @@ impl Provider for Local {
             return Err(Error::new(Fault::Unsupported, message));
         }
         Ok(())
+    }
+
+    fn check_volume(&self, path: &Path) -> Result<()> {
+        self.confinement.check_hidden(path, "the tenants' volumes", "dataDir")
     }
 
     async fn create(&self, name: &str, spec: &Spec, _progress: Progress<'_>) -> Result<Arc<dyn Machine>> {

@@ -6,7 +6,7 @@ mod view;
 
 use std::env;
 use std::os::unix::fs::MetadataExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use tenantbox_machine::{Error, Fault, Network, Result, Spec};
@@ -41,6 +41,16 @@ impl Bubblewrap {
         Ok(Self { read_only_paths })
     }
 
+    pub fn check_hidden(&self, real_path: &Path, content: &str, setting: &str) -> Result<()> {
+        let holds_it = |shown: &PathBuf| shown.canonicalize().is_ok_and(|shown| real_path.starts_with(shown));
+        let Some(shown) = view::program_folders().chain(self.read_only_paths.clone()).find(holds_it) else {
+            return Ok(());
+        };
+        let cure = format!("Move {setting} out of it, or name less in sandbox.provider.readOnlyPaths.");
+        let message = format!("Scripts can read {}, which holds {content}. {cure}", shown.display());
+        Err(Error::new(Fault::InvalidSetting, message))
+    }
+
     /// Runs the relay with `arguments`. `prepare` is given the command while it still has the host's rights.
     pub fn command(
         &self,
@@ -50,6 +60,8 @@ impl Bubblewrap {
         prepare: impl FnOnce(&mut Command),
     ) -> Result<Command> {
         let unready = |error| os::failure("prepare the local sandbox", &error);
+        let sandboxes = folder.path().parent().unwrap_or(folder.path());
+        self.check_hidden(sandboxes, "other tenants' sandboxes", "TMPDIR")?;
         let mut account = Account::choose()?;
         let program = account.reach(&find_program()?).map_err(unready)?;
         let is_online = spec.network == Network::Open;

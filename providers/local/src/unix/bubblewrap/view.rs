@@ -2,9 +2,9 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, Permissions};
+use std::io;
 use std::os::unix::fs::PermissionsExt;
-use std::path::{Component, Path};
-use std::{env, io};
+use std::path::{Component, Path, PathBuf};
 
 use tenantbox_machine::{Error, Fault, Result};
 
@@ -49,6 +49,8 @@ const SETTINGS: [&str; 25] = [
 ];
 /// Folders of `/etc` whose names go on with a version.
 const VERSIONED_SETTINGS: [&str; 3] = ["ImageMagick", "java", "python3"];
+/// A sandbox has its own of these, or none.
+const HOSTS_OWN: [&str; 3] = ["/proc", "/dev", "/sys"];
 /// Names in the machine's folder, and where scripts see them.
 const OWN_FOLDERS: [(&str, &str); 4] =
     [("workspace", "/workspace"), ("home", "/home/user"), ("tmp", "/tmp"), ("shm", "/dev/shm")];
@@ -64,7 +66,7 @@ impl<'a> View<'a> {
     }
 
     pub fn add_system(&mut self, is_online: bool) -> io::Result<()> {
-        for path in PREFIXES.iter().flat_map(|prefix| PROGRAM_FOLDERS.map(|name| Path::new(prefix).join(name))) {
+        for path in program_folders() {
             match fs::read_link(&path) {
                 Ok(target) => self.push("--symlink", target, path),
                 Err(_) => self.show_if_present(&path)?,
@@ -94,8 +96,8 @@ impl<'a> View<'a> {
 
     pub fn add_read_only(&mut self, path: &Path) -> Result<()> {
         let real_path = path.canonicalize().map_err(|error| invalid(path, &format!("cannot be shown: {error}")))?;
-        if env::temp_dir().canonicalize().is_ok_and(|temporary| temporary.starts_with(&real_path)) {
-            return Err(invalid(path, "holds TMPDIR, where other tenants' sandboxes are"));
+        if HOSTS_OWN.iter().any(|own| real_path.starts_with(own)) {
+            return Err(invalid(path, "leads to the host's processes or devices"));
         }
         if !self.account.may_read(&real_path) {
             return Err(invalid(path, "is not readable by other users, and a root host's sandboxes run as one"));
@@ -125,11 +127,15 @@ impl<'a> View<'a> {
     }
 }
 
+pub fn program_folders() -> impl Iterator<Item = PathBuf> {
+    PREFIXES.into_iter().flat_map(|prefix| PROGRAM_FOLDERS.map(|name| Path::new(prefix).join(name)))
+}
+
 pub fn check_read_only_path(path: &Path) -> Result<()> {
     if !path.is_absolute() || path.components().any(|part| part == Component::ParentDir) {
         return Err(invalid(path, "must be absolute, with no `..`"));
     }
-    let is_within = ["/workspace", "/proc", "/dev", "/sys"].iter().any(|reserved| path.starts_with(reserved));
+    let is_within = HOSTS_OWN.iter().chain(&["/workspace"]).any(|reserved| path.starts_with(reserved));
     let hides = OWN_FOLDERS.iter().any(|(_, place)| Path::new(place).starts_with(path));
     if is_within || hides { Err(invalid(path, "would take the place of the sandbox's own files")) } else { Ok(()) }
 }

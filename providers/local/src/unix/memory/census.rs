@@ -3,30 +3,25 @@
 use std::fs;
 use std::path::Path;
 
-use crate::unix::os;
-
 pub fn is_possible() -> bool {
     Path::new("/proc/thread-self/children").exists()
 }
 
-/// Kills the largest of the processes below `root` until the rest fit, as the kernel would. Says whether it killed any.
-pub fn kill_largest_over(limit: u64, root: u32) -> bool {
+/// The processes below `root` that must go for the rest to fit. They are the largest, as the kernel would choose.
+pub fn largest_over(limit: u64, root: u32) -> Vec<u32> {
     let processes = tenantbox_relay::descendants(root);
     if processes.iter().map(|&id| resident_bytes(id)).sum::<u64>() <= limit {
-        return false;
+        return Vec::new();
     }
     // That counted a page once for each process that shares it. This is exact, and slow.
     let mut sizes: Vec<_> =
         processes.iter().map(|&id| (own_bytes(id).unwrap_or_else(|| resident_bytes(id)), id)).collect();
     sizes.sort_unstable();
-    let mut total: u64 = sizes.iter().map(|(bytes, _)| bytes).sum();
-    while total > limit
-        && let Some((bytes, id)) = sizes.pop()
-    {
-        os::kill(id);
-        total -= bytes;
-    }
-    sizes.len() < processes.len()
+    let totals = sizes.into_iter().scan(0, |total, (bytes, id)| {
+        *total += bytes;
+        Some((*total, id))
+    });
+    totals.filter(|&(total, _)| total > limit).map(|(_, id)| id).collect()
 }
 
 /// Any thread will do, but the first shows nothing once it has ended.

@@ -7,6 +7,7 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::Duration;
 
@@ -43,7 +44,7 @@ pub struct Cgroup {
     path: PathBuf,
     version: Version,
     members: Arc<File>,
-    is_entered: bool,
+    is_entered: AtomicBool,
 }
 
 impl Cgroup {
@@ -57,7 +58,7 @@ impl Cgroup {
         let set = |name, bytes: u64| open(name)?.write_all(bytes.to_string().as_bytes());
         set(version.limit, bytes)?;
         _ = set(version.swap_limit, if version.swap_limit_includes_memory { bytes } else { 0 });
-        Ok(Self { members: Arc::new(open(MEMBERS)?), path, version, is_entered: false })
+        Ok(Self { members: Arc::new(open(MEMBERS)?), path, version, is_entered: false.into() })
     }
 
     /// The process moves in before it can fork. If it may not, [`is_entered`](Self::is_entered) tells.
@@ -72,14 +73,15 @@ impl Cgroup {
         unsafe { command.pre_exec(enter) };
     }
 
-    pub fn is_entered(&mut self) -> bool {
-        self.is_entered = self.is_entered || !members(&self.path).is_empty();
-        self.is_entered
+    pub fn is_entered(&self) -> bool {
+        let is_entered = self.is_entered.load(Ordering::Relaxed) || !members(&self.path).is_empty();
+        self.is_entered.store(is_entered, Ordering::Relaxed);
+        is_entered
     }
 
-    pub fn has_killed(&self) -> bool {
+    pub fn kills(&self) -> u64 {
         let events = fs::read_to_string(self.path.join(self.version.events)).unwrap_or_default();
-        events.lines().any(|line| line.strip_prefix("oom_kill ").is_some_and(|count| count != "0"))
+        events.lines().find_map(|line| line.strip_prefix("oom_kill ")?.parse().ok()).unwrap_or(0)
     }
 }
 

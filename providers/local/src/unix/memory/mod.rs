@@ -5,17 +5,19 @@ mod cgroup;
 
 use std::path::Path;
 use std::process::Command;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use tenantbox_machine::{Error, Fault, Result};
 
 use self::cgroup::Cgroup;
 pub use self::cgroup::remove as remove_cgroup;
+use super::os;
 
 /// The kernel enforces it where the host may make a cgroup. Elsewhere the machine's processes are measured in turn.
 pub struct Limit {
     bytes: u64,
     cgroup: Option<Cgroup>,
-    has_killed: bool,
+    census_kills: AtomicU64,
 }
 
 impl Limit {
@@ -26,7 +28,7 @@ impl Limit {
                 kernel does not list a process's children. Delegate a cgroup to the host, or use the docker provider.";
             return Err(Error::new(Fault::Unsupported, message));
         }
-        Ok(Self { bytes, cgroup, has_killed: false })
+        Ok(Self { bytes, cgroup, census_kills: 0.into() })
     }
 
     pub fn impose_on(&self, command: &mut Command) {
@@ -34,13 +36,19 @@ impl Limit {
     }
 
     /// Called often, with the process that `impose_on`'s command became.
-    pub fn enforce(&mut self, root: u32) {
-        if !self.cgroup.as_mut().is_some_and(Cgroup::is_entered) {
-            self.has_killed |= census::kill_largest_over(self.bytes, root);
+    pub fn enforce(&self, root: u32) {
+        if self.cgroup.as_ref().is_some_and(Cgroup::is_entered) {
+            return;
+        }
+        for process in census::largest_over(self.bytes, root) {
+            // First, since the script's end may be heard of at once.
+            self.census_kills.fetch_add(1, Ordering::SeqCst);
+            os::kill(process);
         }
     }
 
-    pub fn was_reached(&self) -> bool {
-        self.has_killed || self.cgroup.as_ref().is_some_and(Cgroup::has_killed)
+    /// How many processes have been killed for passing it.
+    pub fn kills(&self) -> u64 {
+        self.census_kills.load(Ordering::SeqCst) + self.cgroup.as_ref().map_or(0, Cgroup::kills)
     }
 }
