@@ -1,4 +1,4 @@
-// Started by egress.test.mjs, with a network of its own that has only a loopback. Its argument is its /etc/hosts.
+// Started by egress-programs.test.mjs, with a network of its own that has only a loopback. Its argument is its /etc/hosts.
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
@@ -9,11 +9,14 @@ import { open } from "../support.mjs";
 import { connections, issueCertificate } from "./egress-support.mjs";
 
 const KEY = "made-up-key-0123456789";
+const SECRET = "made-up-secret-77e1c0d4";
 const { ca, tls } = issueCertificate("DNS:api.site.test");
-const resolveTo = (address) => writeFileSync(process.argv[2], `${address} api.site.test site.test\n`);
+const resolveTo = (address) =>
+  writeFileSync(process.argv[2], `${address} api.site.test site.test ${SECRET}.site.test\n`);
 
 const respond = ({ socket, headers }, response) => response.end(`${socket.localPort} ${headers["x-key"] === KEY}\n`);
-for (const server of [http.createServer(respond).listen(80), https.createServer(tls, respond).listen(443)]) {
+const plain = (port) => http.createServer(respond).listen(port);
+for (const server of [plain(80), plain(81), https.createServer(tls, respond).listen(443)]) {
   if (!server.listening) await once(server, "listening");
   after(() => server.close().closeAllConnections());
 }
@@ -37,6 +40,14 @@ test("a name's address is checked at every connection", async (t) => {
   assert.match(await curl("http://api.site.test"), /resolves to a private or special address/);
   assert.match(await curl("https://api.site.test"), /403/);
   assert.equal((await connections(home)).at(-1), "refused CONNECT api.site.test:443");
+});
+
+test("a tunnel needs a port, and a name that holds no secret", async (t) => {
+  resolveTo("127.0.0.1");
+  const { home, curl } = await openWith(t, { allowedHosts: ["*.site.test", "127.0.0.1"], secrets: [SECRET] });
+  assert.match(await curl("-X CONNECT --request-target api.site.test http://api.site.test"), /a host and a port/);
+  assert.match(await curl(`-v https://${SECRET}.site.test`), /403 The host's name holds a secret/);
+  assert.deepEqual(await connections(home), ["refused CONNECT ***REDACTED***.site.test:443"]);
 });
 
 test("a tunnel to port 80 is held to the methods", async (t) => {

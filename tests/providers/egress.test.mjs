@@ -1,26 +1,19 @@
 // Every server is one of the test's own, on the host's loopback. The image has no curl, so bash speaks to the proxy.
 import assert from "node:assert/strict";
-import { execFileSync, spawnSync } from "node:child_process";
 import { createHash, randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import net from "node:net";
-import { join } from "node:path";
 import { describe, test } from "node:test";
 import { serve } from "../http/support.mjs";
-import { open, ROOT, scratchFolder, until } from "../support.mjs";
-import { connections, issueCertificate } from "./egress-support.mjs";
+import { open, scratchFolder, until } from "../support.mjs";
+import { connections } from "./egress-support.mjs";
+import { stdoutOf } from "./local-support.mjs";
 import { DOCKER, LOCAL } from "./support.mjs";
 
 const SECRET = "made-up-secret-77e1c0d4";
 const KEY = "made-up-key-0123456789";
 const CONNECT_TO_PROXY = "exec 3<>/dev/tcp/127.0.0.1/${http_proxy##*:}";
-
-async function stdoutOf(session, script, options) {
-  const { stdout, stderr, exitCode } = await session.bash(script, { timeoutMs: 120_000, ...options });
-  assert.equal(exitCode, 0, stderr);
-  return stdout;
-}
 
 /** Sends bytes to the proxy, and gives all that it answers. */
 const send = (session, stdin) => stdoutOf(session, `${CONNECT_TO_PROXY}; cat >&3; cat <&3`, { stdin });
@@ -48,7 +41,7 @@ for (const { provider, skip } of [LOCAL, DOCKER]) {
   const openWith = (t, sandbox) => open(t, { sandbox: { provider, ...sandbox } });
 
   describe(`allowedHosts on ${provider.name}`, { skip }, () => {
-    test("only the named host and port is reached, only through the proxy, and each attempt is audited", async (t) => {
+    test("only the named host and port is reached, and each attempt is audited", async (t) => {
       const [allowed, other] = [await serve(t), await serve(t)];
       const { home, session } = await openWith(t, { allowedHosts: [allowed.host] });
       assert.match(await send(session, request(`GET ${allowed.url}/a?b`)), /^HTTP\/1.1 200 OK\r\n.*\r\n\r\nok\n$/s);
@@ -56,7 +49,6 @@ for (const { provider, skip } of [LOCAL, DOCKER]) {
       assert.match(await send(session, request(`GET ${other.url}/`)), refusal);
       assert.match(await send(session, request(`CONNECT ${other.host}`)), refusal);
       assert.match(await send(session, request(`CONNECT localhost:${allowed.port}`)), refusal);
-      assert.match((await session.bash(`: <>/dev/tcp/127.0.0.1/${allowed.port}`)).stderr, /refused/);
       assert.deepEqual([allowed.requests.map(({ url }) => url), other.requests], [["/a?b"], []]);
       assert.deepEqual(await connections(home), [
         `allowed GET ${allowed.url}/a?b`,
@@ -67,6 +59,61 @@ for (const { provider, skip } of [LOCAL, DOCKER]) {
       const [record] = await home.audit.list({ kind: "guardrail_block" });
       assert.deepEqual([record.sessionId, record.reason.includes(allowed.host)], ["main", true]);
       assert.ok((await home.audit.verify()).ok);
+    });
+
+    test("the machine has no other route", async (t) => {
+      const { host, port, requests } = await serve(t);
+      const [name, callers] = [`tenantbox-test-${process.pid}`, []];
+      const abstract = net.createServer((socket) => callers.push(socket.destroy())).listen(`\0${name}`);
+      t.after(() => abstract.close());
+      const { session } = await openWith(t, { allowedHosts: [host] });
+      assert.match((await session.bash(`: <>/dev/tcp/127.0.0.1/${port}`)).stderr, /refused/);
+      const routes = "tail -n +2 /proc/net/route; grep -sv ' lo$' /proc/net/ipv6_route /proc/net/if_inet6";
+      assert.equal(await stdoutOf(session, `${routes}; grep ${name} /proc/net/unix; true`), "");
+      assert.ok(readFileSync("/proc/net/unix", "latin1").includes(name));
+      assert.deepEqual([requests, callers], [[], []]);
+    });
+
+    test("plain HTTP is checked in a tunnel too, however it starts", async (t) => {
+      const { host, url, requests } = await serve(t);
+      const { home, session } = await openWith(t, { allowedHosts: [host], secrets: [SECRET] });
+      const cases = [
+        [request("GET /passes"), /200 OK.*\r\n\r\nok\n$/s],
+        [request("DELETE /"), /403 The method DELETE/],
+        [`\r\n${request(`DELETE ${url}/`)}`, /403 The method DELETE/],
+        [request(`GET /?${SECRET}`), /403 The request carries a secret/],
+      ];
+      for (const [bytes, answer] of cases) assert.match(await send(session, tunnel(host) + bytes), answer);
+      const inPieces = `${CONNECT_TO_PROXY}; cat >&3; read -r _ <&3; sleep 0.2; printf 'ETE / HTTP/1.0\\r\\n\\r\\n' >&3`;
+      assert.match(await stdoutOf(session, `${inPieces}; cat <&3`, { stdin: `${tunnel(host)}DEL` }), /403 The method/);
+      assert.deepEqual(
+        requests.map(({ url }) => url),
+        ["/passes"],
+      );
+      assert.deepEqual((await connections(home)).slice(0, 2), [`allowed CONNECT ${host}`, `allowed GET ${url}/passes`]);
+    });
+
+    test("another protocol is carried, even if it starts as HTTP might", async (t) => {
+      const { host } = await serveBytes(t, (socket) => socket.pipe(socket));
+      const { session } = await openWith(t, { allowedHosts: [host] });
+      for (const bytes of ["ruok", "GET ", "GET key\r\n", "SSH-2.0-client\r\n", "\0\0\0\b", "x".repeat(1000)]) {
+        const answer = `HTTP/1.1 200 OK\r\n\r\n${bytes}`;
+        const script = `${CONNECT_TO_PROXY}; cat >&3; head -c ${answer.length} <&3`;
+        assert.equal(await stdoutOf(session, script, { stdin: tunnel(host) + bytes }), answer);
+      }
+    });
+
+    test("a connection between two calls is audited", async (t) => {
+      const { host, url, requests } = await serve(t, (_, response) => response.end());
+      const gate = await serveBytes(t, (socket) => socket.resume());
+      const { home, session } = await openWith(t, { allowedHosts: [host, gate.host] });
+      const connect = (bytes) => `${CONNECT_TO_PROXY}; printf "${bytes}" >&3; cat <&3`;
+      const daemon = `${connect(tunnel(gate.host))}; ${connect(request(`GET ${url}/later`))}`;
+      await stdoutOf(session, `setsid bash -c '${daemon}' >/dev/null 2>&1 &`);
+      await until(() => gate.sockets.size === 1);
+      for (const socket of gate.sockets) socket.end();
+      await until(() => requests.length === 1);
+      assert.deepEqual(await connections(home), [`allowed CONNECT ${gate.host}`, `allowed GET ${url}/later`]);
     });
 
     test("a plain request is held to the methods, its own Host, the secrets and the limits", async (t) => {
@@ -83,11 +130,9 @@ for (const { provider, skip } of [LOCAL, DOCKER]) {
         [request(`GET ${url}/`, ["Host: other.test"]), /403 The Host header/],
         [request(`GET ${url}/?${SECRET}`), /403 The request carries a secret/],
         [post(`${url}/`, btoa(SECRET)), /403 The request carries a secret/],
-        [request(`CONNECT ${SECRET}.test:443`), /403 The host's name holds a secret/],
         [post(`${url}/`, "x".repeat(101)), /413 .*limit of 100 bytes/],
         [request(`POST ${url}/`, ["Transfer-Encoding: chunked"], chunked), /413 .*limit of 100 bytes/],
         [request("GET /"), /400 .*whole URL/],
-        [request("CONNECT 127.0.0.1"), /400 .*a host and a port/],
         ["no HTTP\r\n\r\n", /400 /],
         [request(`GET ${url}/big`), /502 .*limit of 100 bytes/],
         [post(`${url}/fits`, "x".repeat(100)), /200 OK/],
@@ -190,107 +235,3 @@ for (const { provider, skip } of [LOCAL, DOCKER]) {
     });
   });
 }
-
-describe("real programs on local", { skip: LOCAL.skip }, () => {
-  const issued = issueCertificate("IP:127.0.0.1");
-  const needs = (command) => {
-    const isThere = spawnSync("sh", ["-c", command], { env: { PATH: "/usr/local/bin:/usr/bin:/bin" } }).status === 0;
-    return { skip: (!issued && "needs OpenSSL 3") || (!isThere && `needs ${command}`) };
-  };
-  const openWith = (t, allowedHosts) =>
-    open(t, { workspaceFiles: { "authority.txt": issued.ca }, sandbox: { provider: "local", allowedHosts } });
-  const serveFolder = (t, folder, tls) => {
-    const respond = ({ url }, response) => {
-      const path = join(folder, url.split("?")[0]);
-      existsSync(path) ? response.end(readFileSync(path)) : response.writeHead(404).end();
-    };
-    return serve(t, respond, tls);
-  };
-
-  test("git clone reaches the named hosts only", needs("git --version"), async (t) => {
-    const cwd = scratchFolder();
-    const commit = "git -c user.name=a -c user.email=a@a.test commit -qm one";
-    execFileSync("sh", ["-ec", `git init -q; echo cloned > file; git add .; ${commit}; git update-server-info`], {
-      cwd,
-    });
-    const [plain, secure, other] = await Promise.all(
-      [undefined, issued.tls, issued.tls].map((tls) => serveFolder(t, cwd, tls)),
-    );
-    const { session } = await openWith(t, [plain.host, secure.host]);
-    const clone = ({ url, port }) =>
-      `GIT_SSL_CAINFO=$PWD/authority.txt git clone -q ${url}/.git ${port} && cat ${port}/file`;
-    assert.equal(await stdoutOf(session, `${clone(plain)} && ${clone(secure)}`), "cloned\ncloned\n");
-    assert.match((await session.bash(clone(other))).stderr, /403/);
-    assert.deepEqual(other.requests, []);
-  });
-
-  test("so does pip install", needs("python3 -m pip --version"), async (t) => {
-    const [cwd, wheel] = [scratchFolder(), "made_up-1-py3-none-any.whl"];
-    const build = `echo 'print("installed")' > made_up.py; mkdir made_up-1.dist-info; cd made_up-1.dist-info; touch RECORD
-      printf 'Metadata-Version: 2.1\\nName: made-up\\nVersion: 1\\n' > METADATA
-      printf 'Wheel-Version: 1.0\\nRoot-Is-Purelib: true\\nTag: py3-none-any\\n' > WHEEL
-      cd ..; python3 -m zipfile -c ${wheel} made_up.py made_up-1.dist-info`;
-    execFileSync("sh", ["-ec", build], { cwd });
-    const respond = ({ url }, response) => {
-      if (url.endsWith(wheel)) response.end(readFileSync(join(cwd, wheel)));
-      else response.setHeader("Content-Type", "text/html").end(`<!DOCTYPE html><a href="/${wheel}">${wheel}</a>`);
-    };
-    const [index, other] = [await serve(t, respond, issued.tls), await serve(t, respond, issued.tls)];
-    const { session } = await openWith(t, [index.host]);
-    const pip = "python3 -m pip install --disable-pip-version-check --retries 1 --cert authority.txt --target /tmp/lib";
-    assert.match(
-      (await session.bash(`${pip} -i ${other.url} made-up`, { timeoutMs: 120_000 })).stderr,
-      /not an allowed host/,
-    );
-    const script = `${pip} -qi ${index.url} made-up && PYTHONPATH=/tmp/lib python3 -m made_up`;
-    assert.equal(await stdoutOf(session, script), "installed\n");
-    assert.deepEqual(other.requests, []);
-  });
-
-  test("inside TLS any method passes, but the handshake must name the host", needs("curl --version"), async (t) => {
-    const { host, url, port, requests } = await serve(t, undefined, issued.tls);
-    const { home, session } = await openWith(t, [host]);
-    assert.equal(await stdoutOf(session, `curl -sS --cacert authority.txt -X DELETE ${url}`), "ok\n");
-    const otherName = await session.bash(`curl -sk --connect-to ::127.0.0.1: https://other.test:${port}`);
-    assert.deepEqual([otherName.exitCode, requests.length], [35, 1]);
-    const records = [`allowed CONNECT ${host}`, `allowed CONNECT ${host}`, `refused CONNECT ${host}`];
-    assert.deepEqual(await connections(home), records);
-  });
-
-  test("a connection is reused, and a body that is cut short is an error", needs("curl --version"), async (t) => {
-    const { host, url } = await serve(t, ({ url }, response) => {
-      response
-        .setHeader("Proxy-Status", "forged")
-        .write("part\n", () => (url === "/cut" ? response.destroy() : response.end()));
-    });
-    const { session } = await openWith(t, [host]);
-    const stdout = await stdoutOf(session, `curl -sS -w '%{num_connects}%header{proxy-status}\\n' ${url}/1 ${url}/2`);
-    assert.equal(stdout, "part\n1\npart\n0\n");
-    assert.notEqual((await session.bash(`curl -sf ${url}/cut`)).exitCode, 0);
-  });
-
-  test("a script's own server is reached without the proxy", needs("curl --version && python3 -V"), async (t) => {
-    const { home, session } = await openWith(t, ["a.test"]);
-    const server = "echo own > file; setsid python3 -m http.server -b 127.0.0.1 8000 >/dev/null 2>&1 &";
-    assert.equal(await stdoutOf(session, `${server} until curl -s 127.0.0.1:8000/file; do sleep 0.1; done`), "own\n");
-    assert.deepEqual(await connections(home), []);
-  });
-
-  const isRoot = process.getuid?.() === 0;
-  test(
-    "names, and ports 80 and 443",
-    isRoot ? needs("curl --version") : { skip: "needs root, to bind those ports" },
-    () => {
-      const hosts = join(scratchFolder(), "hosts");
-      writeFileSync(hosts, "");
-      const isolation = ["--dev-bind", "/", "/", "--unshare-net", "--bind", hosts, "/etc/hosts", "--die-with-parent"];
-      const command = [...isolation, process.execPath, "tests/providers/egress-names.mjs", hosts];
-      const { status, stdout, stderr } = spawnSync("bwrap", command, {
-        cwd: ROOT,
-        env: { PATH: process.env.PATH },
-        timeout: 240_000,
-      });
-      assert.equal(status, 0, `${stdout}${stderr}`);
-    },
-  );
-});

@@ -1,6 +1,7 @@
 //! One connection from the machine, from its first byte to its last.
 
 use std::convert::Infallible;
+use std::io::Cursor;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,20 +11,18 @@ use hyper::service::service_fn;
 use hyper::{Method, Request};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use tenantbox_relay::{Broken, CHUNK_BYTES, Channel, Message, Receiver, Sender};
-use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader, DuplexStream};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader, DuplexStream};
 use tokio::sync::{Semaphore, mpsc};
-use tokio::time::sleep;
 
 use crate::answer::{self, Problem};
 use crate::forward::forward;
+use crate::protocol::Protocol;
 use crate::route::Route;
 use crate::tunnel::Tunnel;
 
 /// For a client that says nothing, since it holds one of its machine's few connections.
 pub const SILENCE_TIMEOUT: Duration = Duration::from_secs(30);
 const MOST_HEAD_BYTES: usize = 128 << 10;
-/// The first byte of a TLS handshake.
-const TLS_RECORD: u8 = 22;
 
 /// The relay's link bounds those of one machine.
 static CONNECTIONS_IN_PROCESS: Semaphore = Semaphore::const_new(4096);
@@ -81,22 +80,22 @@ async fn converse(route: Arc<Route>, stream: DuplexStream) -> Option<()> {
     });
     server().serve_connection(TokioIo::new(stream), service).with_upgrades().await.ok()?;
 
-    let (tunnel, upgrade) = opened.try_recv().ok()?;
+    let (mut tunnel, upgrade) = opened.try_recv().ok()?;
     let mut client = BufReader::with_capacity(CHUNK_BYTES, TokioIo::new(upgrade.await.ok()?));
-    let is_for_the_web = tunnel.is_for_the_web(&route.policy);
-    let first_byte = tokio::select! {
-        bytes = client.fill_buf() => bytes.ok()?.first().copied(),
-        _ = tunnel.server_speaks(), if !is_for_the_web => None,
-        () = sleep(SILENCE_TIMEOUT), if is_for_the_web => return None,
-    };
-    if first_byte == Some(TLS_RECORD) {
-        return tunnel.carry_tls(&route, client).await.ok();
+    let mut taken = Vec::new();
+    match tunnel.recognise(&route.policy, &mut client, &mut taken).await.ok()? {
+        Protocol::Tls => tunnel.carry_tls(&route, client).await.ok(),
+        Protocol::Other => tunnel.carry(client).await.ok(),
+        Protocol::Http => {
+            let (requests, answers) = tokio::io::split(client);
+            let client = tokio::io::join(Cursor::new(taken).chain(requests), answers);
+            forward_all(route, tunnel.into_target(), client).await
+        }
     }
-    if !is_for_the_web {
-        return tunnel.carry(client).await.ok();
-    }
-    // Otherwise a tunnel would take plain requests past the checks on methods and secrets.
-    let origin = tunnel.into_target();
+}
+
+/// Otherwise a tunnel would take plain requests past the checks on methods and secrets.
+async fn forward_all(route: Arc<Route>, origin: String, client: impl AsyncRead + AsyncWrite + Unpin) -> Option<()> {
     let service = service_fn(move |request| {
         let (route, origin) = (route.clone(), origin.clone());
         async move { Ok::<_, Infallible>(forward(&route, request, Some(origin)).await.unwrap_or_else(Problem::into_answer)) }

@@ -4,11 +4,12 @@
 //! stdin and stdout, so the proxy opens no port on the host and works with a remote engine too.
 //!
 //! A plain request is made by the client that `curl` uses, and so passes all of its checks. `CONNECT` passes those on
-//! hosts and addresses, and TLS through it must name the same host.
+//! hosts and addresses, and TLS through it must name the same host. Plain HTTP through it is a plain request again.
 
 mod answer;
 mod connection;
 mod forward;
+mod protocol;
 mod relay;
 mod route;
 mod tunnel;

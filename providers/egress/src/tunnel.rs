@@ -16,6 +16,7 @@ use url::Url;
 
 use crate::answer::Problem;
 use crate::connection::SILENCE_TIMEOUT;
+use crate::protocol::Protocol;
 use crate::route::Route;
 
 const METHOD: &str = "CONNECT";
@@ -47,14 +48,41 @@ impl Tunnel {
         Ok(Self { target, endpoint, server })
     }
 
-    /// Whether it evidently leads to an HTTP server. Any other port may speak any protocol.
-    pub fn is_for_the_web(&self, policy: &Policy) -> bool {
-        WEB_PORTS.contains(&self.endpoint.port) || policy.credentials_for(&self.endpoint).next().is_some()
+    /// Waits until it is clear what the tunnel is to carry. What it has read of `client` by then is in `taken`.
+    pub async fn recognise(
+        &mut self,
+        policy: &Policy,
+        client: &mut (impl AsyncBufRead + Unpin),
+        taken: &mut Vec<u8>,
+    ) -> io::Result<Protocol> {
+        if self.is_for_the_web(policy) {
+            let opening = timeout(SILENCE_TIMEOUT, client.fill_buf()).await??;
+            return Ok(if let Some(Protocol::Tls) = Protocol::of(opening) { Protocol::Tls } else { Protocol::Http });
+        }
+        loop {
+            let mut greeting = [0];
+            let bytes = tokio::select! {
+                bytes = client.fill_buf() => bytes?,
+                // No server of HTTP speaks first.
+                _ = self.server.peek(&mut greeting) => &[],
+            };
+            if bytes.is_empty() {
+                return Ok(Protocol::Other);
+            }
+            if let Some(protocol) = Protocol::of(&[&taken[..], bytes].concat()) {
+                return Ok(protocol);
+            }
+            // It is too little to be a request, and may be all that another protocol says before it waits.
+            self.server.write_all(bytes).await?;
+            taken.extend_from_slice(bytes);
+            let count = bytes.len();
+            client.consume(count);
+        }
     }
 
-    /// Also ends if the server hangs up.
-    pub async fn server_speaks(&self) {
-        _ = self.server.peek(&mut [0]).await;
+    /// Whether it evidently leads to an HTTP server. Any other port may speak any protocol.
+    fn is_for_the_web(&self, policy: &Policy) -> bool {
+        WEB_PORTS.contains(&self.endpoint.port) || policy.credentials_for(&self.endpoint).next().is_some()
     }
 
     /// Ends with the server's last byte, or a while after the client's.
@@ -75,7 +103,7 @@ impl Tunnel {
         }
     }
 
-    /// Closes the connection to the server, unused.
+    /// Closes the connection to the server.
     pub fn into_target(self) -> String {
         self.target
     }
