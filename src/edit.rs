@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 
 use crate::error::{Error, Result};
-use crate::input::Input;
+use crate::input::{Input, Value};
 
 pub struct Edit {
     pub old_text: Vec<u8>,
@@ -11,7 +11,13 @@ pub struct Edit {
 }
 
 impl Edit {
-    pub fn read(texts: Input) -> Result<Self> {
+    /// One edit, or a list of them.
+    pub fn read_all(given: Input) -> Result<Vec<Self>> {
+        let edits = if matches!(given.value, Value::List(_)) { given.list()? } else { vec![given] };
+        edits.into_iter().map(Self::read).collect()
+    }
+
+    fn read(texts: Input) -> Result<Self> {
         let [old_text, new_text] = texts.fields(["oldText", "newText"])?;
         let edit = Self { old_text: old_text.text()?.into(), new_text: new_text.text()?.into() };
         if edit.old_text.is_empty() {

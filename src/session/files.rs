@@ -28,7 +28,7 @@ pub enum FileRequest {
     },
     Edit {
         path: Vec<u8>,
-        edit: Edit,
+        edits: Vec<Edit>,
     },
     List(Listing),
     /// Reads a file that is to leave the sandbox as it is, as an attachment.
@@ -49,7 +49,7 @@ impl FileRequest {
         Ok(match method {
             "readFile" | "readFileBytes" => Self::Read { path: absolute(path)?, as_text: method == "readFile" },
             "writeFile" => Self::Write { path: absolute(path)?, content: Input::new("content", second).bytes()? },
-            "editFile" => Self::Edit { path: absolute(path)?, edit: Edit::read(Input::options(second))? },
+            "editFile" => Self::Edit { path: absolute(path)?, edits: Edit::read_all(Input::options(second))? },
             "upload" => Self::Upload { path: absolute(path)? },
             "download" => Self::Download { path: absolute(path)?, content: Input::new("content", second).bytes()? },
             _ => Self::List(Listing::read(path, Input::options(second))?),
@@ -122,7 +122,7 @@ impl Call {
                 ("readFile", bytes.map(|bytes| FileResponse::Read(Content::new(redactor.bytes(bytes), as_text))), path)
             }
             FileRequest::Write { path, content } => ("writeFile", rewrite(&guard, &files, &path, &content), path),
-            FileRequest::Edit { path, edit } => ("editFile", apply(&guard, &files, &path, &edit), path),
+            FileRequest::Edit { path, edits } => ("editFile", apply(&guard, &files, &path, &edits), path),
             FileRequest::Upload { path } => ("upload", upload(&guard, &files, &path), path),
             FileRequest::Download { path, content } => {
                 ("download", files.write(&path, &content).map(|()| FileResponse::Written), path)
@@ -155,11 +155,15 @@ fn rewrite(guard: &Guard, files: &impl Disk, path: &[u8], content: &[u8]) -> Res
     files.write(path, content).map(|()| FileResponse::Written)
 }
 
-fn apply(guard: &Guard, files: &impl Disk, path: &[u8], edit: &Edit) -> Result<FileResponse> {
+/// Makes all of the edits or none.
+fn apply(guard: &Guard, files: &impl Disk, path: &[u8], edits: &[Edit]) -> Result<FileResponse> {
     let cure = "Change it with sed -i, or raise sandbox.limits.writeFileBytes.";
-    let old = files.read(path, guard.sandbox.limits.write_file_bytes, cure)?;
-    guard.check_edit(path, &old, &edit.old_text).map_err(blocked)?;
-    rewrite(guard, files, path, &edit.apply(path, &old)?)
+    let mut content = files.read(path, guard.sandbox.limits.write_file_bytes, cure)?;
+    for edit in edits {
+        guard.check_edit(path, &content, &edit.old_text).map_err(blocked)?;
+        content = edit.apply(path, &content)?;
+    }
+    rewrite(guard, files, path, &content)
 }
 
 fn upload(guard: &Guard, files: &impl Disk, path: &[u8]) -> Result<FileResponse> {

@@ -78,6 +78,19 @@ inBothPlaces({}, ({ connect }) => {
     assert.equal(await files.readFile("f"), "a\n$&\n");
   });
 
+  test("an edit that is refused takes the earlier ones with it", async (t) => {
+    const files = await connect(t, "filesystem", { sandbox: { secrets: ["hunter2"], limits: { writeFileBytes: 50 } } });
+    await files.write_file("f", "port=1\nkey=hunter2\n");
+    const after = (oldText, newText) =>
+      files.edit_file("f", [
+        { oldText: "port=1", newText: "port=2" },
+        { oldText, newText },
+      ]);
+    await assert.rejects(after("key=***REDACTED***", "key="), sandboxError("BLOCKED"));
+    await assert.rejects(after("key", "k".repeat(50)), sandboxError("TOO_LARGE"));
+    assert.equal(await files.home.volume.readFile("f"), "port=1\nkey=hunter2\n");
+  });
+
   test("filesystem searches by part of a name and by glob", async (t) => {
     const files = await connect(t, "filesystem");
     for (const path of ["Report.csv", "src/a.ts", "src/deep/b.ts", "vendor/c.ts"]) await files.write_file(path, "");

@@ -1,12 +1,14 @@
 // Several edits of one file: all of them or none, with their diff.
 import type { FileEdit, Session } from "../../../index.js";
 import { invalid } from "../../error.js";
+import { request } from "../../requests.js";
+import { handleOf } from "../../session.js";
 
 const CONTEXT_LINES = 3;
 
 /**
- * The edits are first tried on a copy. The session then makes them, since the copy is redacted and must not be written
- * back. Gives a unified diff of each.
+ * The edits are first tried on a copy. The session then makes them in one write, since the copy is redacted and must
+ * not be written back. Gives a unified diff of each.
  */
 export async function editFile(session: Session, path: string, edits: FileEdit[], isDryRun: boolean): Promise<string> {
   let text = withoutCarriageReturns(await session.readFile(path));
@@ -15,7 +17,7 @@ export async function editFile(session: Session, path: string, edits: FileEdit[]
     text = apply(before, edit, `The oldText of edit ${index + 1}`, path);
     return unifiedDiff(path, before, text);
   });
-  if (!isDryRun) for (const { oldText, newText } of edits) await session.editFile(path, oldText, newText);
+  if (!isDryRun) await request((number) => handleOf(session).files(number, "editFile", path, edits));
   return diffs.join("");
 }
 
