@@ -24,8 +24,12 @@ export interface Setup {
   options: SandboxServiceOptions;
 }
 
-/** `forget` is called as soon as the sandbox starts to close. */
-export async function openConnection(identity: Identity, setup: Setup, forget: () => void): Promise<Connection> {
+/** `onEnding` is called as soon as the sandbox starts to close, with the end of that. */
+export async function openConnection(
+  identity: Identity,
+  setup: Setup,
+  onEnding: (ended: Promise<void>) => void,
+): Promise<Connection> {
   const kind = kindOf(identity.type);
   const context = await openContext(identity, setup);
   const { home, session } = context;
@@ -34,8 +38,11 @@ export async function openConnection(identity: Identity, setup: Setup, forget: (
     const parts = await kind.create(context);
     let ending: Promise<void> | undefined;
     const end = (work: () => Promise<void>) => {
-      if (!ending) forget();
-      ending ??= work();
+      if (!ending) {
+        // Not begun at once, since closing the home comes back here.
+        ending = Promise.resolve().then(work);
+        onEnding(ending);
+      }
       return ending;
     };
     const free = async () => {
@@ -48,6 +55,8 @@ export async function openConnection(identity: Identity, setup: Setup, forget: (
     };
     const release = () => end(free);
     const close = kind.isReleasedOnClose ? release : () => end(() => home.close());
+    // The application may close the sandbox's home itself.
+    settingOf(session).closing.addEventListener("abort", () => close().catch(() => {}));
     return { sandbox: assembleSandbox({ identity, home, session, parts, close }), close, release };
   } catch (thrown) {
     await home.close();
@@ -69,13 +78,16 @@ async function openContext(identity: Identity, setup: Setup) {
 /** Which provider it is may be the service's choice, so what a type prefers is tried, and not worked out. */
 async function openHomeAt(place: Place, identity: Identity, options: SandboxOptions) {
   const preferred = Object.entries(kindOf(identity.type).prefers ?? {});
-  const additions = preferred.filter(([name]) => options[name as keyof SandboxOptions] == null);
-  try {
-    return await place.openHome(identity, { ...options, ...Object.fromEntries(additions) });
-  } catch (thrown) {
-    if (additions.length === 0 || !REFUSALS.includes((thrown as SandboxError).code)) throw thrown;
-    return place.openHome(identity, options);
+  const all = preferred.filter(([name]) => options[name as keyof SandboxOptions] == null);
+  const choices = all.length > 1 ? [all, ...all.map((one) => [one])] : all.map((one) => [one]);
+  for (const additions of choices) {
+    try {
+      return await place.openHome(identity, { ...options, ...Object.fromEntries(additions) });
+    } catch (thrown) {
+      if (!REFUSALS.includes((thrown as SandboxError).code)) throw thrown;
+    }
   }
+  return place.openHome(identity, options);
 }
 
 function requireRealOs(type: string, session: Session): void {

@@ -12,6 +12,8 @@ export const SandboxService: typeof Declared = class SandboxService {
   readonly #setup: Setup;
   /** By the sandbox's id. */
   readonly #connections = new Map<string, Promise<Connection>>();
+  /** The sandboxes that are closing or being released, by id. These never reject. */
+  readonly #endings = new Map<string, Promise<unknown>>();
   #state: "new" | "started" | "stopped" = "new";
 
   constructor(options?: SandboxServiceOptions) {
@@ -26,7 +28,8 @@ export const SandboxService: typeof Declared = class SandboxService {
 
   async stop(): Promise<void> {
     this.#state = "stopped";
-    await settleAll([...this.#connections.values()].map(async (opening) => (await opened(opening))?.close()));
+    const closings = [...this.#connections.values()].map(async (opening) => (await opened(opening))?.close());
+    await settleAll([...closings, ...this.#endings.values()]);
   }
 
   [Symbol.asyncDispose](): Promise<void> {
@@ -58,9 +61,24 @@ export const SandboxService: typeof Declared = class SandboxService {
   }
 
   /** Another process may have connected it. */
-  async #release(identity: Identity): Promise<void> {
-    const connection = await opened(this.#connections.get(identity.id));
-    await (connection ? connection.release() : this.#setup.place.release(identity));
+  #release(identity: Identity): Promise<void> {
+    const [opening, earlier] = [this.#connections.get(identity.id), this.#endings.get(identity.id)];
+    const release = async () => {
+      await earlier;
+      const connection = await opened(opening);
+      await (connection ? connection.release() : this.#setup.place.release(identity));
+    };
+    const ended = release();
+    this.#connections.delete(identity.id);
+    this.#noteEnding(identity.id, ended);
+    return ended;
+  }
+
+  #noteEnding(id: string, ended: Promise<void>): void {
+    const all = Promise.allSettled([this.#endings.get(id), ended]).then(() => {
+      if (this.#endings.get(id) === all) this.#endings.delete(id);
+    });
+    this.#endings.set(id, all);
   }
 
   #use(): void {
@@ -69,11 +87,15 @@ export const SandboxService: typeof Declared = class SandboxService {
   }
 
   #connection(identity: Identity): Promise<Connection> {
-    const known = this.#connections.get(identity.id);
+    const { id } = identity;
+    const known = this.#connections.get(id);
     if (known) return known;
-    const forget = () => void this.#connections.delete(identity.id);
-    const opening = openConnection(identity, this.#setup, forget);
-    this.#connections.set(identity.id, opening);
+    const forget = () => this.#connections.get(id) === opening && this.#connections.delete(id);
+    const onEnding = (ended: Promise<void>) => forget() && this.#noteEnding(id, ended);
+    // Opened any sooner, it would keep the old shell alive, or be released with it.
+    const earlier = Promise.resolve(this.#endings.get(id));
+    const opening: Promise<Connection> = earlier.then(() => openConnection(identity, this.#setup, onEnding));
+    this.#connections.set(id, opening);
     opening.catch(forget);
     return opening;
   }

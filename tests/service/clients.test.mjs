@@ -131,6 +131,14 @@ test("a stream that is cut goes on where it was", async (t) => {
   assert.deepEqual([heard.join(""), stdout], ["one\ntwo\n", "one\ntwo\n"]);
 });
 
+test("a code sandbox has the languages that its profile allows", async (t) => {
+  const server = await serverFor(t, { config: { profiles: { code: { python: false } } } });
+  const service = new SandboxService(server.access);
+  t.after(() => service.stop());
+  const [code] = await service.connect({ ...ADDRESS, types: ["code"] });
+  assert.equal((await code.bash("which node python3")).stdout, "/usr/bin/node\n");
+});
+
 test("start and health tell a wrong token, and a service that has gone", async (t) => {
   const server = await serverFor(t);
   for (const bearerToken of [undefined, "made-up-wrong-token"]) {

@@ -70,6 +70,17 @@ inBothPlaces({}, ({ serviceFor }) => {
     await service.release(newAddress());
   });
 
+  test("a connect that follows a release waits for it, and one that follows a close opens again", async (t) => {
+    const [service, address] = [await serviceFor(t), newAddress()];
+    await (await service.connect(address))[0].bash("old=1");
+    const [, [fresh]] = await Promise.all([service.release(address), service.connect(address)]);
+    assert.equal(await output(fresh, "echo ${old-gone}"), "gone\n");
+    for (const close of [(sandbox) => sandbox.close(), (sandbox) => sandbox.home.close()]) {
+      await close((await service.connect(address))[0]);
+      assert.equal(await output((await service.connect(address))[0], "echo open"), "open\n");
+    }
+  });
+
   test("a type's options are laid over the service's", async (t) => {
     const customCommands = [defineCommand("greet", () => ({ stdout: "hi\n" }))];
     const service = await serviceFor(t, {

@@ -3,10 +3,9 @@ import { createHash } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { BashOptions, BashResult, SandboxErrorCode, Session } from "../../../index.js";
-import { redactValue } from "../../agent/redact.js";
 import { SandboxError } from "../../error.js";
 import { settingOf } from "../../tools.js";
-import { runScript } from "../driver/script.js";
+import { labelOf, runScript } from "../driver/script.js";
 import { INSTALL } from "../driver/sources.js";
 
 const PROGRAMS = join(__dirname, "../../../training");
@@ -50,12 +49,11 @@ export class EnvironmentServer {
   }
 
   async post<Data>(route: string, fields: object, signal?: AbortSignal): Promise<Data> {
-    const { limits, redact } = settingOf(this.session);
+    const { limits } = settingOf(this.session);
     const waitMs = Math.max(limits.timeoutMs, LOADING_ROUTES.includes(route) ? LOADING_MS : 0);
     const stdin = JSON.stringify({ route, body: { env_type: this.type, ...fields }, seconds: waitMs / 1000 });
     const timeoutMs = Math.min(waitMs + ALLOWANCE_MS, limits.maxTimeoutMs);
-    // As a comment, the request is seen by `blockedPatterns`. JSON has no line break to end that.
-    const label = `# ${route} ${JSON.stringify(redactValue(fields, redact))}`;
+    const label = labelOf(this.session, route, fields);
     const { status, data, detail } = this.#read(await this.#run(label, { stdin, signal, timeoutMs }));
     if (status === 200) return data as Data;
     throw new SandboxError(CODES[status] ?? "PROVIDER_UNREACHABLE", `${detail}`);
