@@ -7,10 +7,19 @@ export const IS_REMOTE = process.env.TENANTBOX_TEST_REMOTE === "1";
 
 /** A client can only narrow what its service allows, so the service must allow all that any test asks for. */
 const ROOMY = {
-  limits: {},
+  onRequest: {
+    allowedHosts: true,
+    allowedMethods: true,
+    allowPrivateAddresses: true,
+    audit: true,
+    limits: true,
+    trustedCertificates: true,
+    unprotectedPaths: true,
+  },
+  caps: { calls: 1000, reconnectMs: 1000 },
 };
 
-/** By their folder and their config. */
+/** By their folder. */
 const servers = new Map();
 
 /** The options of a test that cannot apply to a service. */
@@ -36,18 +45,7 @@ export async function stopServers() {
 export async function placed(options) {
   if (!IS_REMOTE || !options) return options;
   const dataDir = typeof options.dataDir === "string" ? resolve(options.dataDir) : undefined;
-  const sandbox = { ...ROOMY, ...networkFor(options.sandbox) };
-  const key = JSON.stringify([dataDir, sandbox]);
-  if (!servers.has(key)) servers.set(key, startServer({ dataDir, config: { sandbox } }));
-  const { remote } = await servers.get(key);
+  if (!servers.has(dataDir)) servers.set(dataDir, startServer({ dataDir, config: ROOMY }));
+  const { remote } = await servers.get(dataDir);
   return { ...options, ...(dataDir && { dataDir: undefined }), remote };
-}
-
-/** The tests' sites have ports that no config can know in advance. */
-function networkFor(sandbox) {
-  const valid = (list, form) => (Array.isArray(list) ? list.filter((entry) => form.test(entry)) : []);
-  const allowedHosts = valid(sandbox?.allowedHosts, /^[\w.]+(:\d+)?$/);
-  if (allowedHosts.length === 0) return {};
-  const trustedCertificates = valid(sandbox.trustedCertificates, /^-----BEGIN/);
-  return { allowedHosts, allowedMethods: ["GET", "HEAD", "POST", "PUT"], trustedCertificates };
 }

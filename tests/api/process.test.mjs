@@ -7,23 +7,26 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { Worker } from "node:worker_threads";
 import * as imported from "tenantbox";
+import { embeddedOnly, placed } from "../place.mjs";
 import { open, ROOT, runNode, scratchFolder } from "../support.mjs";
 
-const OPEN = `import { createTenantHome, defineCommand } from "tenantbox";
+const OPEN = `import { defineCommand } from "tenantbox";
+  import { createTenantHome } from "./tests/place.mjs";
   const customCommands = [defineCommand("greet", () => ({ stdout: "hi" }))];
   const home = await createTenantHome({ tenantId: "t", volumePath: ":memory:", sandbox: { customCommands, secrets: ["hunter2"] } });
   const session = await home.openSession("s");`;
 
-function startWorker(body, dataDir) {
-  const source = `const { parentPort, workerData: { dataDir, root } } = require("node:worker_threads");
+async function startWorker(body, dataDir) {
+  const source = `const { parentPort, workerData: { tenant, root } } = require("node:worker_threads");
     const { createTenantHome, defineCommand } = require(root);
     (async () => {
       const customCommands = [defineCommand("tell", ([text]) => parentPort.postMessage(text))];
-      const home = await createTenantHome({ tenantId: "test", dataDir, sandbox: { customCommands } });
+      const home = await createTenantHome({ ...tenant, sandbox: { customCommands } });
       const session = await home.openSession("main");
       ${body}
     })();`;
-  return new Worker(source, { eval: true, workerData: { dataDir, root: ROOT } });
+  const tenant = await placed({ tenantId: "test", dataDir });
+  return new Worker(source, { eval: true, workerData: { tenant, root: ROOT } });
 }
 
 test("import and require give one module", () => {
@@ -67,16 +70,22 @@ test("process.exit does not wait for a script", async () => {
   assert.deepEqual([result.exitCode, result.stderr], [3, ""]);
 });
 
-test("TENANTBOX_LOG writes spans to stderr, without the script", async () => {
-  const { stderr } = await runNode(`${OPEN} await session.bash("echo hunter2");`, { env: { TENANTBOX_LOG: "debug" } });
-  assert.match(stderr, /call\{tenant="t" session="s"\}.*commit/);
-  assert.doesNotMatch(stderr, /hunter2/);
-});
+test(
+  "TENANTBOX_LOG writes spans to stderr, without the script",
+  embeddedOnly("the spans are the service's"),
+  async () => {
+    const { stderr } = await runNode(`${OPEN} await session.bash("echo hunter2");`, {
+      env: { TENANTBOX_LOG: "debug" },
+    });
+    assert.match(stderr, /call\{tenant="t" session="s"\}.*commit/);
+    assert.doesNotMatch(stderr, /hunter2/);
+  },
+);
 
 test("a worker thread shares a tenant with the main thread, and exits by itself", async (t) => {
   const dataDir = scratchFolder();
   const { session } = await open(t, { dataDir, workspaceFiles: { f: "shared" } });
-  const worker = startWorker(`await session.bash("tell $(cat f); echo back > f");`, dataDir);
+  const worker = await startWorker(`await session.bash("tell $(cat f); echo back > f");`, dataDir);
   assert.deepEqual(await Promise.all([once(worker, "message"), once(worker, "exit")]), [["shared"], [0]]);
   assert.equal(await session.readFile("f"), "back\n");
 });
@@ -85,7 +94,7 @@ test("terminating a worker thread stops its scripts, and harms nothing", async (
   const dataDir = scratchFolder();
   for (const loop of [":", "tell again", "echo more", ":", "tell again", "echo more"]) {
     const script = `tell started; while :; do ${loop}; done`;
-    const worker = startWorker(`session.bash("${script}", { timeoutMs: 600_000, onOutput() {} });`, dataDir);
+    const worker = await startWorker(`session.bash("${script}", { timeoutMs: 600_000, onOutput() {} });`, dataDir);
     await once(worker, "message");
     await worker.terminate();
   }

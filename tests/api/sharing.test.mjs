@@ -3,9 +3,11 @@ import assert from "node:assert/strict";
 import { availableParallelism } from "node:os";
 import { test } from "node:test";
 import { defineCommand, processUsage, setProcessMemoryLimit } from "tenantbox";
+import { embeddedOnly } from "../place.mjs";
 import { open, sandboxError, scratchFolder, until } from "../support.mjs";
 
 const MIB = 2 ** 20;
+const READS_USAGE = embeddedOnly("processUsage is about the client's process");
 const LONG = { timeoutMs: 120_000 };
 
 /** Starts `script` in `count` sessions of one home. They run until the test ends. */
@@ -70,7 +72,7 @@ test("a tenant with thousands of jobs leaves stacks for others' pipelines", asyn
   assert.equal((await session.bash(`echo hi${" | cat".repeat(50)}`)).stdout, "hi\n");
 });
 
-test("one tenant's calls together cannot take the process's memory from another", async (t) => {
+test("one tenant's calls together cannot take the process's memory from another", READS_USAGE, async (t) => {
   const { memoryLimitBytes } = processUsage();
   setProcessMemoryLimit(400 * MIB);
   t.after(() => setProcessMemoryLimit(memoryLimitBytes));
@@ -92,7 +94,7 @@ test("a call that runs out of memory leaves the session as it was before", async
   assert.equal((await session.bash("echo $kept ${#a}")).stdout, "yes 0\n");
 });
 
-test("an idle session gives back its memory, and goes on as after a restart", async (t) => {
+test("an idle session gives back its memory, and goes on as after a restart", READS_USAGE, async (t) => {
   await until(() => processUsage().memoryBytes === 0);
   const { session } = await open(t, { dataDir: scratchFolder(), sandbox: { limits: { idleMs: 300 } } });
   await session.bash('mkdir d; cd d; export A=1; printf -v b "%5000000s" ""; head -c 5M /dev/zero > /tmp/c');

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { backupTenant, deleteTenant, NAMES_A_PATH, OWNS_THE_VOLUME } from "../place.mjs";
 import { open, runNode, sandboxError, scratchFolder } from "../support.mjs";
-import { hostFile, inSandbox, namesIn } from "./support.mjs";
+import { hostFile, inSandbox, namesIn, openFile } from "./support.mjs";
 
 const METHODS = ["backup", "exportTar"];
 
@@ -27,7 +27,7 @@ for (const place of ["on disk", "in memory"]) {
     await home.backup(join(folder, "new/copy.db"));
     assert.deepEqual(readdirSync(join(folder, "new")), ["copy.db"]);
 
-    const copy = await open(t, { volumePath: join(folder, "new/copy.db") });
+    const copy = await openFile(t, join(folder, "new/copy.db"));
     assert.deepEqual(await copy.home.audit.verify(), audit);
     assert.equal(await inSandbox(copy.session, "cat a; echo $KEPT"), "second\nyes\n");
     await copy.home.restore(id);
@@ -50,7 +50,7 @@ for (const method of METHODS) {
     await copied;
     assert.ok(calls > 0);
 
-    const copy = await open(t, method === "backup" ? { volumePath: path } : {});
+    const copy = await (method === "backup" ? openFile(t, path) : open(t));
     if (method === "exportTar") await copy.home.importTar(path);
     assert.deepEqual(await namesIn(copy.home), ["a", "a/token", "large"]);
     assert.equal(await inSandbox(copy.session, "cksum large a/token"), await expectedSums(session));
@@ -68,7 +68,7 @@ for (const method of METHODS) {
   test(`${method} never replaces a volume, or a file that belongs to one`, async (t) => {
     const dataDir = scratchFolder();
     await (await open(t, { dataDir, tenantId: "closed" })).home.close();
-    await open(t, { volumePath: join(dataDir, "elsewhere.db") });
+    await openFile(t, join(dataDir, "elsewhere.db"));
     const { home, session } = await open(t, { dataDir, workspaceFiles: { a: "whole" } });
     symlinkSync(join(dataDir, "tenants/test.db"), join(dataDir, "alias"));
     writeFileSync(join(dataDir, "crashed.db-wal"), "frames");

@@ -12,6 +12,7 @@ import {
   NEEDS_GNU,
   namesIn,
   onHost,
+  openFile,
 } from "./support.mjs";
 
 test("a folder keeps its modes, times, links, names and holes", NEEDS_GNU, async (t) => {
@@ -47,7 +48,7 @@ test("no tenant's volume is imported with the folder that holds it", async (t) =
   await assert.rejects(home.importFolder(join(dataDir, "tenants")), sandboxError("INVALID_ARGUMENT", /volumes/));
 
   const beside = hostFolder({ a: "" });
-  const single = await open(t, { volumePath: join(beside, "volume.db") });
+  const single = await openFile(t, join(beside, "volume.db"));
   await single.home.importFolder(beside);
   assert.deepEqual(await namesIn(single.home), ["a"]);
 });

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { createTenantHome } from "tenantbox";
 import { scratchFolder } from "../support.mjs";
 
 const hasGnuTar = spawnSync("tar", ["--version"], { encoding: "utf8" }).stdout?.includes("GNU tar");
@@ -45,6 +46,13 @@ export async function inSandbox(session, script) {
 
 export const describeHost = (folder) => onHost(folder, DESCRIBE);
 export const describeSandbox = (session) => inSandbox(session, DESCRIBE);
+
+/** Opens a volume's file in this process, wherever the tests' other homes are. */
+export async function openFile(t, volumePath) {
+  const home = await createTenantHome({ tenantId: "test", volumePath });
+  t.after(() => home.close());
+  return { home, session: await home.openSession("main") };
+}
 
 /** A new folder on the host with these files. */
 export function hostFolder(files = {}) {
