@@ -6,10 +6,6 @@ from typing import Any, Protocol
 
 Json = dict[str, Any]
 
-SOCKET = "server.sock"
-#: How long the server may wait for an episode, in seconds.
-TIMEOUT_HEADER = "Tenantbox-Timeout"
-
 
 class Failure(Exception):
     """The server answers it with this status, and the message as `detail`."""

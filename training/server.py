@@ -12,7 +12,7 @@ from http.server import BaseHTTPRequestHandler
 from typing import Any
 
 from instance import Instance
-from protocol import TIMEOUT_HEADER, Failure, Json
+from protocol import Failure, Json
 
 MOST_INSTANCES = 32
 IDLE_SECONDS = 3600
@@ -82,7 +82,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         try:
             body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))))
-            seconds = float(self.headers.get(TIMEOUT_HEADER, DEFAULT_TIMEOUT_SECONDS))
+            seconds = float(body.get("timeout", DEFAULT_TIMEOUT_SECONDS))
             self.reply(200, {"success": True, "data": answer(self.path, body, seconds)})
         except Failure as failure:
             self.reply(failure.status, {"detail": str(failure)})

@@ -51,7 +51,7 @@ export class EnvironmentServer {
   async post<Data>(route: string, fields: object, signal?: AbortSignal): Promise<Data> {
     const { limits } = settingOf(this.session);
     const waitMs = Math.max(limits.timeoutMs, LOADING_ROUTES.includes(route) ? LOADING_MS : 0);
-    const stdin = JSON.stringify({ route, body: { env_type: this.type, ...fields }, seconds: waitMs / 1000 });
+    const stdin = JSON.stringify({ route, body: { env_type: this.type, timeout: waitMs / 1000, ...fields } });
     const timeoutMs = Math.min(waitMs + ALLOWANCE_MS, limits.maxTimeoutMs);
     const label = labelOf(this.session, route, fields);
     const { status, data, detail } = this.#read(await this.#run(label, { stdin, signal, timeoutMs }));
