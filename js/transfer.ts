@@ -1,5 +1,6 @@
 // A home's backup, export and import, and the backup and deletion of a tenant that has no home.
 import type { TenantLocation, Transfer, TransferOptions, TransferProgress, TransferSummary } from "../index.js";
+import { removeLedgers } from "./connector/ledger.js";
 import { invalid } from "./error.js";
 import { engineFor } from "./remote/tenants.js";
 import { type Control, type Listener, request } from "./requests.js";
@@ -25,7 +26,9 @@ export async function backupTenant(
 
 export async function deleteTenant(tenant: TenantLocation): Promise<boolean> {
   checkTenant(tenant);
-  return request((number) => engineFor(tenant).deleteTenant(number, tenant));
+  const existed = await request<boolean>((number) => engineFor(tenant).deleteTenant(number, tenant));
+  if (tenant.remote == null && tenant.volumePath == null) removeLedgers(tenant);
+  return existed;
 }
 
 /** On the way to UTF-8, such an id would become another tenant's. */

@@ -91,9 +91,9 @@ function readImages(images: unknown): string[] {
 function matches(pattern: string, image: string): boolean {
   if (!pattern.endsWith("*")) return image === pattern;
   const start = pattern.slice(0, -1);
-  // "python:*" means any tag, whereas python:5000/other is an image of another registry.
-  const isTag = /:[^/]*$/.test(start);
-  return image.startsWith(start) && !(isTag && image.includes("/", start.length));
+  // python:5000/other and python.example/other are images of other registries, which "python*" does not mean.
+  const namesRegistry = start === "" || start.includes("/");
+  return image.startsWith(start) && (namesRegistry || !image.includes("/"));
 }
 
 /** Every unit is a power of 1024. `bareUnit` is that of a number with none. */

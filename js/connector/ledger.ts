@@ -5,7 +5,7 @@
 import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import type { ProviderOptions, ProvisionInput } from "../../index.js";
+import type { ProviderOptions, ProvisionInput, TenantLocation } from "../../index.js";
 import { messageOf, SandboxError } from "../error.js";
 
 export interface Entry {
@@ -22,6 +22,8 @@ export interface Holder {
   close(): Promise<void>;
 }
 
+type Tenant = Pick<TenantLocation, "tenantId" | "dataDir">;
+
 const ledgers = new Map<string, Ledger>();
 
 export class Ledger {
@@ -36,9 +38,8 @@ export class Ledger {
     this.entries = read(path);
   }
 
-  static join(dataDir: string, tenantId: string, { name, serverUrl, workerId }: ProviderOptions): Ledger {
-    const hash = createHash("sha256").update(JSON.stringify([tenantId, name, serverUrl, workerId]));
-    const path = resolve(dataDir, "connectors", `${hash.digest("hex")}.json`);
+  static join(tenant: Tenant, { name, serverUrl, workerId }: ProviderOptions): Ledger {
+    const path = resolve(folderOf(tenant), `${nameFor([name, serverUrl, workerId])}.json`);
     const ledger = ledgers.get(path) ?? new Ledger(path);
     ledgers.set(path, ledger);
     ledger.#users++;
@@ -78,6 +79,24 @@ export class Ledger {
   delete(id: string): void {
     if (this.entries.delete(id)) write(this.path, this.entries);
   }
+}
+
+/** For a tenant that is deleted: they hold the variables that its sandboxes were given. */
+export function removeLedgers(tenant: Tenant): void {
+  const folder = folderOf(tenant);
+  try {
+    rmSync(folder, { recursive: true, force: true });
+  } catch (cause) {
+    throw new SandboxError("PERMISSION_DENIED", `Cannot remove ${folder}: ${messageOf(cause)}.`, { cause });
+  }
+}
+
+function folderOf({ tenantId, dataDir }: Tenant): string {
+  return resolve(dataDir ?? "data", "connectors", nameFor(tenantId));
+}
+
+function nameFor(value: unknown): string {
+  return createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 32);
 }
 
 function read(path: string): Map<string, Entry> {

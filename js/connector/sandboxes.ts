@@ -1,5 +1,6 @@
 // One connector's sandboxes. Each is a session of the tenant, in a home of its own, since a home has one image and size.
 import { randomBytes } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
 import type { ProvisionInput, Session, TenantHome, TenantHomeOptions } from "../../index.js";
 import { SandboxError } from "../error.js";
 import { createTenantHome } from "../home.js";
@@ -31,7 +32,7 @@ export class Sandboxes {
   static async open(place: Place, base: Base, caps: Caps): Promise<Sandboxes> {
     const home = await openHome(place, base, caps.defaults);
     try {
-      const ledger = Ledger.join(place.dataDir ?? "data", place.tenantId, base.provider);
+      const ledger = Ledger.join(place, base.provider);
       return new Sandboxes(place, base, caps, home, ledger);
     } catch (thrown) {
       await home.close();
@@ -112,8 +113,12 @@ export class Sandboxes {
 
   #hold(id: string, shape: Shape, env: ProvisionInput["env"]): Sandbox {
     const { base } = this;
+    // A pool is for one image and size, and a model's choices must not add to what the host keeps warm.
+    const provider = isDeepStrictEqual(shape, this.caps.defaults)
+      ? base.provider
+      : { ...base.provider, warmPods: undefined };
     // The host's variables win over the model's.
-    const home = openHome(this.place, { ...base, env: { ...env, ...base.provider.env, ...base.env } }, shape);
+    const home = openHome(this.place, { ...base, provider, env: { ...env, ...provider.env, ...base.env } }, shape);
     const session = home.then((opened) => opened.openSession(id));
     let closed: Promise<void> | undefined;
     const close = async () => {

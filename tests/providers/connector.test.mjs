@@ -1,10 +1,11 @@
 // Ids and caps are the same code on every provider, so most of this runs on the virtual one.
 import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { after, describe, test } from "node:test";
 import { generateText } from "ai";
 import { MockLanguageModelV3 } from "ai/test";
-import { connectorTools } from "tenantbox";
+import { connectorTools, deleteTenant } from "tenantbox";
 import { scriptedModel } from "../agent/model.mjs";
 import { open, runNode, sandboxError, scratchFolder, until } from "../support.mjs";
 import * as engine from "./docker-engine.mjs";
@@ -81,6 +82,21 @@ test("an id outlasts its connector, until its lifetime is over", async (t) => {
   assert.match((await second.execute(id, "true")).error, NOT_FOUND);
 });
 
+test("a deleted tenant's ids go with it, and no other tenant's", async (t) => {
+  const dataDir = scratchFolder();
+  const ids = {};
+  for (const tenantId of ["deleted", "kept"]) {
+    const { tools, provision } = await connect(t, VIRTUAL, { tenantId, dataDir });
+    ids[tenantId] = await provision();
+    await tools.close();
+  }
+  await deleteTenant({ tenantId: "deleted", dataDir });
+  assert.equal(readdirSync(join(dataDir, "connectors")).length, 1);
+  const use = async (tenantId) => (await connect(t, VIRTUAL, { tenantId, dataDir })).execute(ids[tenantId], "true");
+  assert.match((await use("deleted")).error, NOT_FOUND);
+  assert.equal((await use("kept")).exit_code, 0);
+});
+
 test("the number of sandboxes is capped across a tenant's connectors, even when all ask at once", async (t) => {
   const options = { dataDir: scratchFolder(), maxSandboxes: 2 };
   const [one, two] = [await connect(t, VIRTUAL, options), await connect(t, VIRTUAL, options)];
@@ -94,7 +110,7 @@ test("the number of sandboxes is capped across a tenant's connectors, even when 
 });
 
 test("images and sizes are capped before the provider is asked, and a failed start takes no place", async (t) => {
-  const images = ["python:*", "registry.invalid/team/*", "node:22"];
+  const images = ["python:*", "ruby*", "registry.invalid/team/*", "node:22"];
   const { tools, call } = await connect(t, NO_ENGINE, { images, maxCpu: 1, maxMemory: "1g", maxSandboxes: 1 });
   const allowed = /Cannot reach the Docker engine/;
   const cases = [
@@ -103,6 +119,8 @@ test("images and sizes are capped before the provider is asked, and a failed sta
     [{ image: "node:22" }, allowed],
     [{ image: "node:22-slim" }, /not allowed.*node:22/],
     [{ image: "python:5000/another/registry" }, /not allowed/],
+    [{ image: "ruby-slim:3" }, allowed],
+    [{ image: "ruby.invalid/another/registry" }, /not allowed/],
     [{ cpu: 1.5 }, /cpu may be at most 1\./],
     [{ memory: 1025 }, /memory may be at most 1024 MiB/],
     [{ memory: "lots" }, /memory must be a size/],
@@ -137,10 +155,10 @@ test("the host's variables, guard, redaction and audit apply", async (t) => {
   const { provision, execute } = await connect(t, VIRTUAL, { dataDir, sandbox });
   const sessionId = await provision({ env: { A: "model", B: "model", C: "model" } });
   assert.equal((await execute(sessionId, "echo $A $B $C")).stdout, "***REDACTED*** host model\n");
-  assert.equal((await execute(sessionId, "cat .env")).exit_code, 126);
+  assert.equal((await execute(sessionId, "rm -rf /")).exit_code, 126);
   const { home } = await open(t, { tenantId: "acme", dataDir });
   const subjects = (await home.audit.list({ sessionId })).map(({ subject }) => subject);
-  assert.deepEqual(subjects.slice(0, 3), [": os_provision_sandbox", "echo $A $B $C", "cat .env"]);
+  assert.deepEqual(subjects.slice(0, 3), [": os_provision_sandbox", "echo $A $B $C", "rm -rf /"]);
 });
 
 test("a bad config or option is refused, by name", async (t) => {
