@@ -1,7 +1,8 @@
 // What must hold wherever a sandbox is a container, under Docker or in a pod.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { open, runNode, scratchFolder } from "../support.mjs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { open, runNode, scratchFolder, until } from "../support.mjs";
 
 /** CHOWN, DAC_OVERRIDE, FOWNER, KILL, SETGID, SETUID and SETFCAP. */
 const ROOT_CAPABILITIES = "00000000800000eb";
@@ -11,6 +12,11 @@ export async function stdoutOf(session, script, options) {
   const { stdout, stderr, exitCode } = await session.bash(script, options);
   assert.equal(exitCode, 0, stderr);
   return stdout;
+}
+
+/** `until`, for a condition that starts a program: asked without a pause, it would take a whole core. */
+export function eventually(condition) {
+  return until(async () => (await condition()) || sleep(500, false));
 }
 
 /** The fields of /proc/self/status, as a script sees them. */
@@ -37,9 +43,9 @@ export async function openInNewHost(provider, condition) {
   const options = { tenantId: "another", volumePath: ":memory:", sandbox: { provider } };
   const host = await runNode(
     `import { createTenantHome } from "tenantbox";
-    import { until } from "./tests/support.mjs";
+    import { eventually } from "./tests/providers/containers.mjs";
     const home = await createTenantHome(${JSON.stringify(options)});
-    await until(async () => { ${condition} });
+    await eventually(async () => { ${condition} });
     await home.close();`,
     { timeout: 120_000 },
   );
@@ -48,7 +54,8 @@ export async function openInNewHost(provider, condition) {
 
 export function containerTests(provider) {
   test("by default", async (t) => {
-    const { session } = await open(t, { sandbox: { provider, limits: { timeoutMs: 120_000 } } });
+    const agent = { soul: "Be brief.\n" };
+    const { session } = await open(t, { agent, sandbox: { provider, limits: { timeoutMs: 120_000 } } });
 
     await t.test("a script is not root, has no capabilities and can gain none", async () => {
       const { Uid, Gid, CapEff, CapBnd, NoNewPrivs, Seccomp } = await statusIn(session);
@@ -59,6 +66,10 @@ export function containerTests(provider) {
     await t.test("it owns its folders, and no others", async () => {
       const script = 'echo $PWD $HOME; stat -c %u . "$HOME"; touch ~/a /tmp/a; mkdir /app 2>/dev/null || echo refused';
       assert.equal(await stdoutOf(session, script), "/workspace /home/user\n1000\n1000\nrefused\n");
+    });
+
+    await t.test("it finds the agent's files at /agent", async () => {
+      assert.equal(await stdoutOf(session, "cat /agent/*"), agent.soul);
     });
 
     await t.test("it is given no token of a cluster's, and no socket of an engine's", async () => {

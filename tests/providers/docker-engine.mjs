@@ -25,14 +25,14 @@ export async function inspect(id) {
   return JSON.parse(await docker("inspect", id))[0];
 }
 
-/** The ids of the containers of this run's images, in any state. */
-export async function containers(...filters) {
+/** The ids of the containers, in any state, whose image has `name` in its own. */
+export async function containersOf(name, ...filters) {
   const flags = filters.flatMap((filter) => ["--filter", filter]);
   const lines = (await docker("ps", "--all", "--no-trunc", "--format", "{{.ID}} {{.Image}}", ...flags)).split("\n");
-  return lines.filter((line) => line.includes(RUN)).map((line) => line.split(" ")[0]);
+  return lines.filter((line) => line.includes(name)).map((line) => line.split(" ")[0]);
 }
 
-export const sandboxes = () => containers("label=tenantbox.sandbox");
+export const sandboxes = () => containersOf(RUN, "label=tenantbox.sandbox");
 
 /** The test image, under a name of this run's. */
 export async function ownImage(tag) {
@@ -51,7 +51,7 @@ export async function changedImage(tag, script) {
 }
 
 export async function removeAll() {
-  const left = await containers();
+  const left = await containersOf(RUN);
   if (left.length > 0) await docker("rm", "--force", ...left);
   const images = (await docker("images", "--format", "{{.Repository}}:{{.Tag}}")).split("\n");
   await docker("rmi", ...images.filter((name) => name.includes(RUN)));

@@ -6,8 +6,8 @@ import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
 import { createServer as createTlsServer } from "node:tls";
-import { open, run, runNode, sandboxError, scratchFolder, until } from "../support.mjs";
-import { containerTests, killHostUnderCall, openInNewHost, stdoutOf } from "./containers.mjs";
+import { open, run, runNode, sandboxError, scratchFolder } from "../support.mjs";
+import { containerTests, eventually, killHostUnderCall, openInNewHost, stdoutOf } from "./containers.mjs";
 import { providerContract } from "./contract.mjs";
 import * as engine from "./docker-engine.mjs";
 import { DOCKER } from "./support.mjs";
@@ -80,14 +80,6 @@ describe("docker", { skip }, () => {
     assert.doesNotMatch(JSON.stringify(container), /made-up-token/);
   });
 
-  test("a script cannot pass pidsLimit, and the session goes on", async (t) => {
-    const { session } = await open(t, withSettings({ pidsLimit: 40 }));
-    const script = "sh -c 'for n in $(seq 60); do sleep 2 >/dev/null 2>&1 & done; echo all started'; sleep 3";
-    const { stdout, stderr } = await session.bash(script);
-    assert.deepEqual([stdout, /fork/i.test(stderr)], ["", true], stderr);
-    assert.equal(await stdoutOf(session, "echo alive"), "alive\n");
-  });
-
   test("an image's own user, entry point and volumes make no difference, and leave nothing", async (t) => {
     const [image, base] = [`localhost/${RUN}:opinionated`, await docker("create", provider.image)];
     const changes = ["USER 7", 'ENTRYPOINT ["false"]', "WORKDIR /nowhere", "VOLUME /data"];
@@ -115,11 +107,6 @@ describe("docker", { skip }, () => {
     await assert.rejects(run("true", withSettings({ runtime: "no-such-runtime" })), refusal);
   });
 
-  test("a container ends at its lifetime, with its host gone", async () => {
-    await killHostUnderCall({ ...provider, lifetimeMs: 15_000 });
-    await until(async () => (await sandboxes()).length === 0);
-  });
-
   test("any host removes an expired sandbox, and no other container", async (t) => {
     const create = (...labels) => docker("create", ...labels.map((label) => `--label=${label}`), provider.image);
     const spared = [
@@ -133,27 +120,72 @@ describe("docker", { skip }, () => {
       `const { docker } = await import("./tests/providers/docker-engine.mjs");
       return (await docker("ps", "--all", "--quiet", "--filter", "id=${orphan}")) === "";`,
     );
-    const left = await engine.containers();
+    const left = await engine.containersOf(RUN);
     assert.deepEqual(
       [...spared, orphan].filter((id) => left.includes(id)),
       spared,
     );
   });
+});
+
+// These mostly wait, so they do it together.
+describe("docker, side by side", { skip, concurrency: true }, () => {
+  const path = process.env.DOCKER_HOST?.match(/^unix:\/\/(.+)/)?.[1];
+  const lacksSocket = !path && "DOCKER_HOST is no socket";
+  const relayToEngine = (client) => {
+    const daemon = connect({ path, allowHalfOpen: true });
+    client.on("error", () => daemon.destroy()).pipe(daemon);
+    daemon.on("error", () => client.destroy()).pipe(client);
+    client.on("close", () => daemon.destroy());
+  };
+
+  test("a container ends at its lifetime, with its host gone", async () => {
+    const image = await engine.ownImage("short-lived");
+    await killHostUnderCall({ ...provider, image, lifetimeMs: 15_000 });
+    assert.equal((await engine.containersOf(image)).length, 1);
+    await eventually(async () => (await engine.containersOf(image)).length === 0);
+  });
+
+  test("a script cannot pass pidsLimit, and the session goes on", async (t) => {
+    const { session } = await open(t, withSettings({ pidsLimit: 40 }));
+    const script = "sh -c 'for n in $(seq 60); do sleep 2 >/dev/null 2>&1 & done; echo all started'; sleep 3";
+    const { stdout, stderr } = await session.bash(script);
+    assert.deepEqual([stdout, /fork/i.test(stderr)], ["", true], stderr);
+    assert.equal(await stdoutOf(session, "echo alive"), "alive\n");
+  });
+
+  test("a session is not given a container that was made with other settings", async (t) => {
+    const dataDir = scratchFolder();
+    const seen = [];
+    for (const pidsLimit of [100, 200, 100]) {
+      const { session } = await open(t, { dataDir, ...withSettings({ pidsLimit }) });
+      seen.push(await stdoutOf(session, `touch /tmp/of-${pidsLimit}; ls /tmp`));
+    }
+    assert.deepEqual(seen, ["of-100\n", "of-200\n", "of-100\n"]);
+  });
+
+  test("a script whose connection breaks is stopped, and not run again", { skip: lacksSocket }, async (t) => {
+    const clients = [];
+    const server = createServer({ allowHalfOpen: true }, relayToEngine).on("connection", (one) => clients.push(one));
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    const { session } = await open(t, withSettings({ serverUrl: `tcp://127.0.0.1:${server.address().port}` }));
+    t.after(() => server.close());
+    const onOutput = ({ stream }) => stream === "stdout" && clients.splice(0).map((one) => one.resetAndDestroy());
+    const { exitCode, stderr } = await session.bash("echo ran | tee -a runs; sleep 600", { onOutput });
+    assert.equal(exitCode, 137);
+    assert.match(stderr, /connection to the sandbox broke off/);
+    assert.equal(await stdoutOf(session, "cat runs; pgrep -fx 'sleep 600' || echo stopped"), "ran\nstopped\n");
+  });
 
   const lacksOpenssl = spawnSync("openssl", ["version"]).status !== 0 && "install openssl to make a certificate";
-  const socket = process.env.DOCKER_HOST?.match(/^unix:\/\/(.+)/)?.[1];
-  test("an engine behind TLS", { skip: lacksOpenssl || (!socket && "DOCKER_HOST is no socket") }, async (t) => {
+  test("an engine behind TLS", { skip: lacksOpenssl || lacksSocket }, async (t) => {
     const certPath = scratchFolder();
-    const request = "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=test";
+    const request = "req -x509 -newkey ed25519 -nodes -keyout key.pem -out cert.pem -subj /CN=test";
     const extensions = "-addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE";
     execFileSync("openssl", `${request} ${extensions}`.split(" "), { cwd: certPath, stdio: "ignore" });
     copyFileSync(join(certPath, "cert.pem"), join(certPath, "ca.pem"));
     const [key, cert] = ["key.pem", "cert.pem"].map((name) => readFileSync(join(certPath, name)));
-    const server = createTlsServer({ key, cert, ca: cert, requestCert: true, allowHalfOpen: true }, (client) => {
-      const daemon = connect({ path: socket, allowHalfOpen: true });
-      client.on("error", () => daemon.destroy()).pipe(daemon);
-      daemon.on("error", () => client.destroy()).pipe(client);
-    });
+    const server = createTlsServer({ key, cert, ca: cert, requestCert: true, allowHalfOpen: true }, relayToEngine);
     t.after(() => server.close());
     await once(server.listen(0, "127.0.0.1"), "listening");
     const serverUrl = `tcp://127.0.0.1:${server.address().port}`;

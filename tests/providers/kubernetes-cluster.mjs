@@ -1,5 +1,5 @@
 // The cluster under test, through kubectl. Others may use it too, so each run works in namespaces of its own.
-import { execFile } from "node:child_process";
+import { execFile, spawnSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -47,4 +47,21 @@ export async function createNamespace() {
     objects: async () => (await list("pods,networkpolicies")).map(({ metadata }) => metadata.name),
     remove: () => kubectl("delete", "namespace", name, "--wait=false"),
   };
+}
+
+export const lacksMounts = spawnSync("unshare", ["--mount", "true"]).status !== 0 && "it takes root, to mount files";
+
+/** Runs an ES module's source with the files and variables that a kubelet gives a pod, and with no kubeconfig. */
+export function runAsIfInPod({ name, cluster, token }, source) {
+  const home = scratchFolder();
+  writeFileSync(join(home, "token"), token);
+  writeFileSync(join(home, "namespace"), name);
+  writeFileSync(join(home, "ca.crt"), cluster["certificate-authority-data"], "base64");
+  const { hostname, port } = new URL(cluster.server);
+  const { PATH } = process.env;
+  const env = { PATH, HOME: home, KUBERNETES_SERVICE_HOST: hostname, KUBERNETES_SERVICE_PORT: port || "443" };
+  const account = "/var/run/secrets/kubernetes.io/serviceaccount";
+  const script = `mount -t tmpfs none /var/run && mkdir -p ${account} && cp ~/* ${account} && exec "$@"`;
+  const node = [process.execPath, "--input-type=module", "-e", source];
+  return promisify(execFile)("unshare", ["--mount", "sh", "-c", script, "sh", ...node], { cwd: ROOT, env });
 }

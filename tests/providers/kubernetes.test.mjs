@@ -4,10 +4,11 @@ import { writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { after, describe, test } from "node:test";
-import { open, run, sandboxError, scratchFolder, until } from "../support.mjs";
-import { containerTests, killHostUnderCall, openInNewHost, stdoutOf } from "./containers.mjs";
+import { connectorTools } from "tenantbox";
+import { open, run, sandboxError, scratchFolder } from "../support.mjs";
+import { containerTests, eventually, killHostUnderCall, openInNewHost, stdoutOf } from "./containers.mjs";
 import { providerContract } from "./contract.mjs";
-import { createNamespace, jsonFile, kubectl } from "./kubernetes-cluster.mjs";
+import { createNamespace, jsonFile, kubectl, lacksMounts, runAsIfInPod } from "./kubernetes-cluster.mjs";
 import { KUBERNETES } from "./support.mjs";
 
 const { skip } = KUBERNETES;
@@ -140,27 +141,73 @@ describe("kubernetes", { skip }, () => {
       await assertNothingLeft();
     });
   }
+});
+
+// These mostly wait, so they do it together, each in a namespace of its own.
+describe("kubernetes, side by side", { skip, concurrency: true }, () => {
+  const ownNamespace = async (t) => {
+    const own = await createNamespace();
+    t.after(own.remove);
+    return own;
+  };
+
+  test("a role that may not run commands is named, and leaves nothing", async (t) => {
+    const { kubeconfig, kubectl, objects } = await ownNamespace(t);
+    const { rules } = JSON.parse(await kubectl("get", "role/tenantbox", "--output=json"));
+    const patch = { rules: rules.filter(({ resources }) => !resources.includes("pods/exec")) };
+    await kubectl("patch", "role/tenantbox", "--type=merge", `--patch=${JSON.stringify(patch)}`);
+    const refusal = sandboxError("PERMISSION_DENIED", /pods\/exec.*rbac\.yaml/);
+    await assert.rejects(run("true", withSettings({ kubeconfig })), refusal);
+    assert.deepEqual(await objects(), []);
+  });
+
+  test("a host in a pod needs no settings but its service account", { skip: lacksMounts }, async (t) => {
+    const { stdout, stderr } = await runAsIfInPod(
+      await ownNamespace(t),
+      `import { run } from "./tests/support.mjs";
+      console.log((await run("echo ran", ${JSON.stringify(withSettings({ kubeconfig: undefined }))})).stdout);`,
+    );
+    assert.equal(stdout.trim(), "ran", stderr);
+  });
+
+  test("a connector's sandboxes are pods, and a size that a model chose has no pool", async (t) => {
+    const { kubeconfig, pods, objects } = await ownNamespace(t);
+    const options = { tenantId: "acme", dataDir: scratchFolder(), ...withSettings({ kubeconfig, warmPods: 1 }) };
+    const tools = await connectorTools({ provider: "kubernetes" }, options);
+    t.after(() => tools.close());
+    const { sandbox_id } = await tools.os_provision_sandbox.execute({ memory: 128, env: { WHO: "Ada" } });
+    assert.equal((await tools.os_execute_command.execute({ sandbox_id, command: "echo $WHO" })).stdout, "Ada\n");
+    const memoryOf = async (label) => (await pods(label)).map(({ spec }) => spec.containers[0].resources.limits.memory);
+    assert.deepEqual(await memoryOf("tenantbox.sandbox"), [`${128 << 20}`]);
+    assert.deepEqual(await memoryOf("tenantbox.pool"), [`${512 << 20}`]);
+    await tools.close();
+    assert.deepEqual(await objects(), []);
+  });
 
   test("the restricted Pod Security level admits the default, and not root, and a quota is named", async (t) => {
-    const strict = await createNamespace();
-    t.after(strict.remove);
+    const strict = await ownNamespace(t);
     await kubectl("label", "namespace", strict.name, "pod-security.kubernetes.io/enforce=restricted");
     const { kubeconfig } = strict;
     assert.equal((await run("echo ran", withSettings({ kubeconfig }))).stdout, "ran\n");
     const asRoot = run("true", withSettings({ kubeconfig, user: "root" }));
     await assert.rejects(asRoot, sandboxError("PERMISSION_DENIED", /baseline/));
     await strict.kubectl("create", "quota", "none", "--hard=pods=0");
-    await until(async () => (await strict.kubectl("get", "quota/none", "--output=jsonpath={.status.used}")) !== "");
+    await eventually(
+      async () => (await strict.kubectl("get", "quota/none", "--output=jsonpath={.status.used}")) !== "",
+    );
     await assert.rejects(run("true", withSettings({ kubeconfig })), sandboxError("RESOURCE_LIMIT", /quota/));
   });
 
   test("the cluster ends a pod at its lifetime with its host gone, and any host removes the rest", async (t) => {
+    const namespace = await ownNamespace(t);
+    const options = withSettings({ kubeconfig: namespace.kubeconfig });
+    const { provider } = options.sandbox;
     // The live one comes first, as this process must not be the one that looks for orphans.
-    const { session } = await open(t, withSettings());
+    const { session } = await open(t, options);
     await stdoutOf(session, "touch /tmp/mark");
     const live = await namespace.objects();
-    await killHostUnderCall({ ...provider, lifetimeMs: 15_000 });
-    await until(async () => (await namespace.pods()).some(({ status }) => status.reason === "DeadlineExceeded"));
+    await killHostUnderCall({ ...provider, lifetimeMs: 30_000 });
+    await eventually(async () => (await namespace.pods()).some(({ status }) => status.reason === "DeadlineExceeded"));
     await openInNewHost(
       provider,
       `const { kubectl } = await import("./tests/providers/kubernetes-cluster.mjs");
@@ -172,12 +219,14 @@ describe("kubernetes", { skip }, () => {
   });
 
   test("a warm pod serves one sandbox, and is never offered again", async (t) => {
+    const namespace = await ownNamespace(t);
     const warmPods = async () => namesOf((await namespace.pods("tenantbox.pool")).filter(isRunning));
     const isRunning = ({ status }) => status.phase === "Running";
-    const openTenant = (tenantId) => open(t, { tenantId, ...withSettings({ warmPods: 1 }) });
+    const openTenant = (tenantId) =>
+      open(t, { tenantId, ...withSettings({ kubeconfig: namespace.kubeconfig, warmPods: 1 }) });
     const tenants = await Promise.all(["a", "b", "c"].map(openTenant));
     const [a, b, c] = tenants.map(({ session }) => session);
-    await until(async () => (await warmPods()).length === 1);
+    await eventually(async () => (await warmPods()).length === 1);
     const [warm] = await warmPods();
 
     // Two ask at once for the only one.
@@ -188,13 +237,13 @@ describe("kubernetes", { skip }, () => {
     assert.deepEqual([used.length, used.includes(warm)], [2, true]);
 
     await Promise.all([a.close(), b.close()]);
-    await until(async () => (await warmPods()).length === 1);
+    await eventually(async () => (await warmPods()).length === 1);
     const refilled = await warmPods();
     assert.ok(!used.includes(refilled[0]));
     assert.equal(await stdoutOf(c, "ls /tmp"), "");
     assert.deepEqual(namesOf(await namespace.pods("tenantbox.sandbox")), refilled);
 
     await Promise.all(tenants.map(({ home }) => home.close()));
-    await assertNothingLeft();
+    assert.deepEqual(await namespace.objects(), []);
   });
 });

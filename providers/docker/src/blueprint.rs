@@ -4,11 +4,8 @@ use std::collections::HashMap;
 use std::io;
 
 use bollard::models::{ContainerCreateBody, HealthConfig, HostConfig, HostConfigLogConfig, ResourcesUlimits};
-use tenantbox_machine::container::{self, CHECK_PROGRAMS, EXPIRY_LABEL, NAME_LABEL, ROOT_CAPABILITIES};
+use tenantbox_machine::container::{self, AGENT_FOLDER, CHECK_PROGRAMS, EXPIRY_LABEL, NAME_LABEL, ROOT_CAPABILITIES};
 use tenantbox_machine::{Folders, Network, Spec};
-
-/// Process 1 is not the scripts' user, so they cannot hold up its clock.
-const KEEPER_USER: &str = "65534:65534";
 
 /// The provider's own settings for its containers.
 pub struct Blueprint {
@@ -24,7 +21,7 @@ impl Blueprint {
             image: Some(container::image(spec).into()),
             entrypoint: Some(vec!["sh".into(), "-c".into()]),
             cmd: Some(vec![container::keeper(seconds)]),
-            user: Some(KEEPER_USER.into()),
+            user: Some(keeper_user(spec).into()),
             working_dir: Some("/".into()),
             hostname: Some("sandbox".into()),
             labels: Some(HashMap::from(labels)),
@@ -60,6 +57,12 @@ impl Blueprint {
     }
 }
 
+/// Process 1 is not the scripts' user, so they cannot hold up its clock. For root it has to be: an engine may give an
+/// exec only the capabilities that the container's own user has.
+fn keeper_user(spec: &Spec) -> &'static str {
+    if spec.is_root { "0:0" } else { "65534:65534" }
+}
+
 /// An archive of the folders that scripts need. The engine unpacks it with rights that nothing in the container has,
 /// onto the container's own disk: a tmpfs would count as memory, and a volume could be left behind.
 pub fn folders_archive(folders: &Folders, user_id: u32) -> io::Result<Vec<u8>> {
@@ -67,6 +70,7 @@ pub fn folders_archive(folders: &Folders, user_id: u32) -> io::Result<Vec<u8>> {
         ("/tmp", 0, 0o1777),
         (folders.workspace.as_str(), user_id, 0o755),
         (folders.home.as_str(), user_id, 0o755),
+        (AGENT_FOLDER, user_id, 0o755),
         (folders.state.as_str(), user_id, 0o700),
     ];
     let mut archive = tar::Builder::new(Vec::new());

@@ -105,7 +105,7 @@ fn explain(engine: &Engine, error: &DockerError) -> Error {
 
 fn not_started() -> Error {
     let message = "The sandbox could not start a shell: it has used up its processes or its memory, or lost its sh. \
-                   Close the session to get a new one.";
+                   Raise pidsLimit or memory, or close the session to get a new one.";
     Error::new(Fault::ResourceLimit, message)
 }
 

@@ -75,6 +75,11 @@ impl Provider for DockerProvider {
         self.address.to_string()
     }
 
+    fn shape(&self) -> String {
+        let Blueprint { pids_limit, runtime } = &self.blueprint;
+        format!("{pids_limit} {}", runtime.as_deref().unwrap_or_default())
+    }
+
     fn secrets(&self) -> Vec<String> {
         self.registry_auth.iter().map(|auth| auth.password.clone()).collect()
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tenantbox_machine::container::{self, EXPIRY_LABEL, ROOT_CAPABILITIES};
+use tenantbox_machine::container::{self, AGENT_FOLDER, EXPIRY_LABEL, ROOT_CAPABILITIES};
 use tenantbox_machine::{Error, Fault, Folders, Network, Result, Settings, Spec, quote};
 
 use crate::access::take_name;
@@ -47,13 +47,19 @@ impl Blueprint {
         })
     }
 
+    /// Without the pull secrets, which make no difference to a pod that runs.
+    pub fn shape(&self) -> String {
+        json!([self.node, self.runtime_class, self.resources.requests, self.resources.limits]).to_string()
+    }
+
     pub fn template(&self, spec: &Spec) -> Template {
         let seconds = container::lifetime_seconds(spec) + UNASSIGNED_SECONDS;
         let (user_id, folders) = (container::user_id(spec), Folders::default());
-        let mounts = [(folders.workspace.as_str(), "workspace"), (folders.home.as_str(), "home"), ("/tmp", "tmp")]
-            .map(|(path, folder)| json!({ "name": "files", "mountPath": path, "subPath": folder }));
+        let mounts =
+            [(&*folders.workspace, "workspace"), (&*folders.home, "home"), (AGENT_FOLDER, "agent"), ("/tmp", "tmp")]
+                .map(|(path, folder)| json!({ "name": "files", "mountPath": path, "subPath": folder }));
         // The kubelet's folders are root's, and git, for one, refuses to work in a folder of someone else's.
-        let make_folders = "cd /files && mkdir workspace home tmp && chmod 1777 tmp";
+        let make_folders = "cd /files && mkdir workspace home agent tmp && chmod 1777 tmp";
         let pod = json!({
             "restartPolicy": "Never",
             "activeDeadlineSeconds": seconds,

@@ -83,6 +83,10 @@ impl Provider for KubernetesProvider {
         self.cluster.access().place()
     }
 
+    fn shape(&self) -> String {
+        self.blueprint.shape()
+    }
+
     fn secrets(&self) -> Vec<String> {
         self.cluster.access().token.iter().cloned().collect()
     }
@@ -102,9 +106,10 @@ impl Provider for KubernetesProvider {
         Ok(Arc::new(machine))
     }
 
-    async fn find(&self, name: &str, _id: &str, _spec: &Spec) -> Result<Option<Arc<dyn Machine>>> {
-        let running = self.pods_of(name).await?.into_iter().find(Pod::is_running);
-        Ok(running.map(|pod| Arc::new(PodMachine::new(&self.cluster, &pod.metadata.name)) as _))
+    async fn find(&self, name: &str, id: &str, _spec: &Spec) -> Result<Option<Arc<dyn Machine>>> {
+        // A claim whose answer was lost leaves a second, unused pod with this label.
+        let is_running = self.pods_of(name).await?.iter().any(|pod| pod.metadata.name == id && pod.is_running());
+        Ok(is_running.then(|| Arc::new(PodMachine::new(&self.cluster, id)) as _))
     }
 
     async fn remove(&self, name: &str, _id: Option<&str>) -> Result<()> {

@@ -15,6 +15,9 @@ const LONGEST_IMAGE_NAME: usize = 512;
 
 const USER_ID: u32 = 1000;
 
+/// For the copy of the agent's files. It is made with the container, since only root could make it later.
+pub const AGENT_FOLDER: &str = "/agent";
+
 /// Enough to install packages, write anywhere, and end another user's process.
 pub const ROOT_CAPABILITIES: [&str; 7] = ["CHOWN", "DAC_OVERRIDE", "FOWNER", "KILL", "SETFCAP", "SETGID", "SETUID"];
 
