@@ -129,7 +129,10 @@ impl Body {
                 let lines = &lines[..run_length(lines, "+/= \t\r\n\\:,<>-")];
                 let is_base64 = |word: &[u8]| word.len() >= 20 && run_length(word, "+/=\\") >= 20;
                 let start = lines.len() - lines.trim_ascii_start().len();
-                let key = start..start + lines.trim_ascii().len();
+                let body = lines.trim_ascii();
+                // A last backslash that escapes what follows stays, or JSON around the key would no longer parse.
+                let escape = body.iter().rev().take_while(|&&byte| byte == b'\\').count() % 2;
+                let key = start..start + body.len() - escape;
                 (lines.len(), lines.fields().any(is_base64).then_some(key))
             }
         }

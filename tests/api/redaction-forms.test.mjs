@@ -72,6 +72,8 @@ test("the body of a private key is hidden, and a public key is not", async () =>
   const [opening, , closing] = pem.split("\n");
   assert.equal(await shown(`${pem}after`), `${opening}\n${MARKER}\n${closing}\nafter`);
   assert.equal(await shown(JSON.stringify(pem)), `"${opening}${MARKER}${closing}\\n"`);
+  const quoted = JSON.stringify(`"${opening} ${pem.split("\n")[1]}"`);
+  assert.equal(JSON.parse(await shown(quoted)), `"${opening} ${MARKER}"`);
   const open = publicKey.export({ type: "spki", format: "pem" });
   assert.equal(await shown(open), open);
 });
