@@ -139,7 +139,7 @@ export interface NetworkRequest {
   method: string;
   url: string;
   status?: number;
-  /** Chromium's reason. A refused `https` request has `net::ERR_TUNNEL_CONNECTION_FAILED`. */
+  /** Chromium's reason, or the proxy's. A refused `https` request has `net::ERR_TUNNEL_CONNECTION_FAILED`. */
   failure?: string;
   /** The answer was the sandbox's refusal, and not the server's. */
   blocked?: true;

@@ -1,20 +1,43 @@
 // Debian's Chromium on the local provider. The tests share one browser, since starting it is most of their time.
 import assert from "node:assert/strict";
+import { createHash, X509Certificate } from "node:crypto";
+import { chmodSync, writeFileSync } from "node:fs";
+import { createServer } from "node:https";
+import { join } from "node:path";
 import { test } from "node:test";
-import { sandboxError, until } from "../support.mjs";
-import { startSite } from "./site.mjs";
+import { issueCertificate } from "../providers/egress-support.mjs";
+import { sandboxError, scratchFolder, until } from "../support.mjs";
+import { listen, startSite } from "./site.mjs";
 import { auditOf, connect, imagesSeenByModel, PLAYWRIGHT, refOf, SECRET, sizeOf, unlessInstalled } from "./support.mjs";
 
-const skip = unlessInstalled("chromium");
+const skip = unlessInstalled("chromium", "openssl");
 const OWN_PORT = 8123;
 
+/** A site on https, and a script that starts a Chromium which trusts its key. */
+async function startSecureSite(t) {
+  const { tls } = issueCertificate("IP:127.0.0.1");
+  const server = createServer(tls, (_, response) => response.end("over TLS"));
+  const key = new X509Certificate(tls.cert).publicKey.export({ type: "spki", format: "der" });
+  const trust = `--ignore-certificate-errors-spki-list=${createHash("sha256").update(key).digest("base64")}`;
+  const chromium = join(scratchFolder(), "chromium");
+  writeFileSync(chromium, `#!/bin/sh\nexec chromium ${trust} "$@"\n`, { mode: 0o755 });
+  chmodSync(join(chromium, ".."), 0o755);
+  return { host: await listen(t, server), chromium };
+}
+
 test("the browser sandbox", { skip }, async (t) => {
-  const site = await startSite(t);
+  const [site, secure] = [await startSite(t), await startSecureSite(t)];
   const browser = await connect(t, "browser", {
     playwrightPath: PLAYWRIGHT,
     viewport: { width: 800, height: 600 },
     localPorts: [OWN_PORT],
-    sandbox: { allowedHosts: [site.host], allowedMethods: ["GET", "POST"], blockedPatterns: [/drop table/i] },
+    executablePath: secure.chromium,
+    sandbox: {
+      provider: { name: "local", readOnlyPaths: [secure.chromium] },
+      allowedHosts: [site.host, secure.host],
+      allowedMethods: ["GET", "POST"],
+      blockedPatterns: [/drop table/i],
+    },
   });
   const visit = (path) => browser.browser_navigate(site.url + path);
   const click = (state, name, options) => browser.browser_click({ ref: refOf(state, name), ...options });
@@ -39,6 +62,11 @@ test("the browser sandbox", { skip }, async (t) => {
     assert.equal((await visit("/moved")).url, `${site.url}/form`);
     assert.equal((await browser.browser_navigate_back()).title, "Thanks");
     assert.equal((await browser.browser_navigate_forward()).title, "Sign up");
+  });
+
+  await t.test("opens a page over https", async () => {
+    assert.match((await browser.browser_navigate(`https://${secure.host}/`)).snapshot, /over TLS/);
+    assert.ok((await auditOf(browser, "network")).includes(secure.host));
   });
 
   await t.test("hovers, clicks, drags, presses keys and waits", async () => {
@@ -117,6 +145,13 @@ test("the browser sandbox", { skip }, async (t) => {
     }
   });
 
+  await t.test("says so when the workspace does not take a file", async () => {
+    await browser.home.volume.writeFile("/workspace/.env", "A=1");
+    const { notes } = await browser.browser_take_screenshot({ filename: ".env" });
+    assert.match(notes.join(), /Not saved.*protected/);
+    assert.equal(await browser.home.volume.readFile("/workspace/.env"), "A=1");
+  });
+
   await t.test("shows the model a screenshot as an image", async () => {
     await browser.browser_resize(640, 480);
     assert.deepEqual((await imagesSeenByModel(browser, "browser_take_screenshot", {})).map(sizeOf), [[640, 480]]);
@@ -130,6 +165,12 @@ test("the browser sandbox", { skip }, async (t) => {
       assert.match(path, /^\/workspace\/downloads\/[^/]*report[^/]*\.csv$/);
       assert.equal(await browser.home.volume.readFile(path), "a,b\n1,2\n");
     }
+  });
+
+  await t.test("downloads a PDF, which a snapshot could not show", async () => {
+    const { downloads } = await visit("/paper.pdf");
+    assert.deepEqual(downloads, ["/workspace/downloads/paper.pdf"]);
+    assert.equal(await browser.readFile(downloads[0]), "%PDF-1.4\n");
   });
 
   await t.test("binds addresses, redirects, links and subresources by allowedHosts", async () => {
@@ -149,8 +190,12 @@ test("the browser sandbox", { skip }, async (t) => {
     assert.match(JSON.stringify(await browser.home.audit.list()), new RegExp(`${site.other.url}/image`));
   });
 
-  await t.test("does not take a server's own 403 for a refusal", async () => {
-    assert.match((await visit("/forbidden")).snapshot, /Members only/);
+  await t.test("tells a server's own errors from a refusal", async () => {
+    const { snapshot, notes } = await visit("/forbidden");
+    assert.match(snapshot, /Members only/);
+    assert.deepEqual(notes, [`GET ${site.url}/forbidden got the status 403.`]);
+    await assert.rejects(visit("/absent"), sandboxError("PROVIDER_UNREACHABLE", /status 404, and no page/));
+    await assert.rejects(visit("/broken"), sandboxError("PROVIDER_UNREACHABLE", /broken did not load/));
   });
 
   await t.test("reaches the sandbox's own servers only on localPorts", async () => {
@@ -182,6 +227,7 @@ test("the browser sandbox", { skip }, async (t) => {
     assert.equal(page.title, "Key ***REDACTED***");
     assert.match(page.snapshot, /The key is \*\*\*REDACTED/);
     assert.equal((await browser.browser_console_messages()).messages.at(-1).text, "***REDACTED***");
+    assert.match((await visit("/pem")).snapshot, /PRIVATE KEY----- \*\*\*REDACTED\*\*\*/);
     const form = await visit("/form");
     await assert.rejects(visit(`/form?key=${SECRET}`), sandboxError("BLOCKED", /secret/));
     await assert.rejects(browser.browser_type({ ref: refOf(form, "Name"), text: SECRET }), sandboxError("BLOCKED"));
@@ -191,6 +237,25 @@ test("the browser sandbox", { skip }, async (t) => {
       await assert.rejects(browser.browser_file_upload([path], refOf(form, "Attachment")), sandboxError("BLOCKED"));
     }
     assert.ok(!JSON.stringify(await browser.home.audit.list()).includes(SECRET));
+  });
+
+  await t.test("finds a secret in an upload that is too large to read at once", async () => {
+    const ref = refOf(await visit("/form"), "Attachment");
+    const bytes = Buffer.alloc(1_200_000, 0xff);
+    await browser.home.volume.writeFile("/workspace/large.bin", bytes);
+    await browser.browser_file_upload(["large.bin"], ref);
+    // Across the end of the first piece, which has a third of limits.outputBytes.
+    bytes.write(SECRET, Math.floor(2 ** 20 / 3) - 5);
+    await browser.home.volume.writeFile("/workspace/large.bin", bytes);
+    await assert.rejects(browser.browser_file_upload(["large.bin"], ref), sandboxError("BLOCKED", /holds a secret/));
+  });
+
+  await t.test("makes no requests of its own", async () => {
+    const subjects = await auditOf(browser, ["network", "guardrail_block"]);
+    assert.deepEqual(
+      subjects.filter((subject) => /^(\w+:\/\/|[\w.-]+:\d+$)/.test(subject) && !/127\.0\.0\.1|localhost/.test(subject)),
+      [],
+    );
   });
 
   await t.test("passes the guard, and is audited", async () => {

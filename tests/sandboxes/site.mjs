@@ -54,12 +54,14 @@ const pages = (other) => ({
   "/forbidden": { ...page("Forbidden", "<h1>Members only</h1>"), status: 403 },
   "/reaching-out": page("Reaching out", reachingOut(other)),
   "/report": { headers: { "content-disposition": 'attachment; filename="../report.csv"' }, body: "a,b\n1,2\n" },
+  "/paper.pdf": { headers: { "content-type": "application/pdf" }, body: "%PDF-1.4\n" },
+  "/pem": page("Key", `<p>"-----BEGIN PRIVATE KEY----- ${"MIIE".repeat(10)}"</p>`),
   "/moved": redirect("/form"),
   "/away": redirect(`${other}/redirected`),
   "/to-file": redirect("file:///workspace/cv.txt"),
 });
 
-async function listen(t, server) {
+export async function listen(t, server) {
   await once(server.listen(0, "127.0.0.1"), "listening");
   t.after(() => server.close().closeAllConnections());
   return `127.0.0.1:${server.address().port}`;
@@ -74,6 +76,7 @@ export async function startSite(t) {
     paths.add(request.url);
     if (request.method === "POST") posts.push(await text(request));
     if (request.url === "/never") return;
+    if (request.url === "/broken") return request.destroy();
     const { status = 200, headers, body } = pages(other.url)[request.url.split("?")[0]] ?? { status: 404 };
     response.writeHead(status, headers).end(body);
   });

@@ -4,8 +4,12 @@ import { type IncomingMessage, request } from "node:http";
 import { type AddressInfo, connect, type Server, type Socket } from "node:net";
 import { Failure } from "./protocol.js";
 
-/** The header with which a proxy says that an answer is its own refusal, and not the server's (RFC 9209). */
-export const REFUSAL = { name: "proxy-status", value: "tenantbox; error=http_request_denied" };
+/** The header with which the proxy says that an answer is its own, and not the server's (RFC 9209). */
+export const PROXY_STATUS = {
+  name: "proxy-status",
+  refused: "tenantbox; error=http_request_denied",
+  failed: "tenantbox",
+};
 
 export function proxyOfSandbox(): URL | undefined {
   const address = process.env.https_proxy || process.env.http_proxy;

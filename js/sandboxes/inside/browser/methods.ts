@@ -1,6 +1,6 @@
 // What each `browser_*` tool does to the window.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { BrowserCalls, InputsOf } from "../../../../index.js";
+import type { BrowserCalls, InputsOf, NetworkRequest } from "../../../../index.js";
 import { Failure, type Outcome } from "../protocol.js";
 import { navigate } from "./navigate.js";
 import type { Upload, Wait } from "./playwright.js";
@@ -141,9 +141,18 @@ function onPage<Input>(action: (tab: Tab, input: Input, scene: Scene) => Promise
     const before = tab.navigation;
     await tab.act(() => action(tab, input, scene));
     const after = tab.navigation;
-    if (after !== before && after?.blocked) scene.window.notes.add(`The sandbox blocked ${after.method} ${after.url}.`);
+    const note = after && after !== before && mishapOf(after);
+    if (note) scene.window.notes.add(note);
     return stateOf(scene);
   };
+}
+
+/** A page's snapshot may not show that its request went wrong. */
+function mishapOf({ method, url, status = 0, failure, blocked }: NetworkRequest): string | undefined {
+  if (blocked) return `The sandbox blocked ${method} ${url}.`;
+  if (status >= 400) return `${method} ${url} got the status ${status}.`;
+  // A download ends its navigation like this, and so does a page that moves on at once.
+  return failure && failure !== "net::ERR_ABORTED" ? `${method} ${url} failed: ${failure}` : undefined;
 }
 
 async function usableTab(window: Window): Promise<Tab> {

@@ -19,7 +19,11 @@ export async function navigate(tab: Tab, url: string, { window, wait }: Scene): 
     const rule = "Only the application can allow it, in sandbox.allowedHosts and allowedMethods.";
     throw new Failure("BLOCKED", `The sandbox may not request ${last.url}. ${rule}`);
   }
+  if (!error && last?.failure) throw new Failure("PROVIDER_UNREACHABLE", `${last.url} did not load. ${last.failure}`);
   if (!error || error.message.includes("Download is starting")) return;
+  if (last?.status && /ERR_ABORTED|ERR_HTTP_RESPONSE_CODE_FAILURE/.test(error.message)) {
+    throw new Failure("PROVIDER_UNREACHABLE", `${last.url} answered with the status ${last.status}, and no page.`);
+  }
   if (error.message.includes("ERR_UNSAFE_REDIRECT")) {
     throw new Failure("BLOCKED", `${url} redirects to an address that is not http or https.`);
   }

@@ -7,6 +7,8 @@ import { type Launched, Window } from "./window.js";
 
 export const LOST = "The browser had ended and was started again. Its tabs, cookies and other state were lost.";
 
+const STUCK = "The page does not answer. Try again, or close it with browser_tab_close.";
+
 const ELEMENT_MS = 10_000;
 /** After Playwright's own timeouts, which say more. Some of its calls have none. */
 const GRACE_MS = 15_000;
@@ -58,7 +60,7 @@ export class Operator {
 
 function bounded(work: Promise<Outcome>, timeoutMs: number, signal: AbortSignal): Promise<Outcome> {
   return new Promise((resolve, reject) => {
-    const giveUp = () => reject(new Failure("TIMEOUT", "The page does not answer. Close it with browser_tab_close."));
+    const giveUp = () => reject(new Failure("TIMEOUT", STUCK));
     const timer = setTimeout(giveUp, timeoutMs).unref();
     signal.addEventListener("abort", giveUp);
     work.then(resolve, reject).finally(() => {
@@ -74,6 +76,6 @@ function explain(error: Error): Error {
   const [first = "", ...log] = stripVTControlCharacters(error.message).split("\n");
   const reason = log.findLast((line) => /intercepts|is not|did not find|waiting for get/.test(line)) ?? "";
   const message = clip(`${first.replace(/^\w+\.\w+: (Error: )?/, "")} ${reason.replace(/^[\s-]+/, "")}`.trim(), 1000);
-  if (error.name === "TimeoutError") return new Failure("TIMEOUT", message);
+  if (error.name === "TimeoutError") return new Failure("TIMEOUT", reason ? message : `${message} ${STUCK}`);
   return new Failure(/net::|closed|crashed/.test(first) ? "PROVIDER_UNREACHABLE" : "INVALID_ARGUMENT", message);
 }

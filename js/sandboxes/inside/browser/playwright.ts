@@ -9,7 +9,7 @@ export interface Wait {
 
 export interface Chromium {
   executablePath(): string;
-  launch(options: object): Promise<Browser>;
+  launchPersistentContext(profile: string, options: object): Promise<{ browser(): Browser }>;
   connectOverCDP(address: string, options: Wait): Promise<Browser>;
 }
 
@@ -108,6 +108,7 @@ export interface Request {
 export interface Response {
   request(): Request;
   status(): number;
+  statusText(): string;
   headers(): Record<string, string>;
 }
 

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ConsoleMessage, NetworkRequest } from "../../../../index.js";
 import { Failure } from "../protocol.js";
-import { REFUSAL } from "../sockets.js";
+import { PROXY_STATUS } from "../sockets.js";
 import type { Dialog, FileChooser, Locator, Page, Request } from "./playwright.js";
 import { clip } from "./text.js";
 
@@ -86,7 +86,9 @@ export class Tab {
       this.fileChooser = undefined;
     });
     page.on("response", (response) => {
-      const isRefused = response.headers()[REFUSAL.name] === REFUSAL.value;
+      const verdict = response.headers()[PROXY_STATUS.name];
+      if (verdict === PROXY_STATUS.failed) return this.#update(response.request(), { failure: response.statusText() });
+      const isRefused = verdict === PROXY_STATUS.refused;
       this.#update(response.request(), { status: response.status(), ...(isRefused && { blocked: true }) });
     });
     page.on("requestfinished", (request) => this.#loading.delete(request));
