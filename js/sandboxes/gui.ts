@@ -35,8 +35,8 @@ const ACTIONS: Record<ComputerAction, { needs?: Field; takes?: readonly Field[] 
   key: { needs: "text" },
 };
 
-/** xdotool takes about this long for a character. */
-const KEYSTROKE_MS = 15;
+/** About how long a character takes that is not on the keyboard. The others take half as long. */
+const KEYSTROKE_MS = 25;
 
 export const gui: Kind<GuiSettings> = {
   needsRealOs: true,

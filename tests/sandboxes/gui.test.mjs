@@ -66,6 +66,14 @@ test("the gui sandbox", { skip }, async (t) => {
     assert.equal((await gui.bash("ls")).stdout, "shots\nwindow.tcl\n");
   });
 
+  await t.test("types characters that the keyboard does not have", async () => {
+    // The last has more of them than there are spare keys.
+    for (const text of ["Éé Üü ß € 日本語", "Съешь же ещё этих мягких французских булок, да выпей ЧАЮ"]) {
+      await type(`${text}\n`);
+      await eventsUpTo(`entered ${text}`);
+    }
+  });
+
   await t.test("presses keys, by X's names and by the usual ones", async () => {
     await press("ctrl+s");
     await eventsUpTo("control s");

@@ -12,20 +12,30 @@ export interface Screen {
   height: number;
 }
 
+/** How to connect to it. */
+export interface Display {
+  socketPath: string;
+  cookie: Buffer;
+}
+
+export const COOKIE_KIND = "MIT-MAGIC-COOKIE-1";
+const COOKIE_BYTES = 16;
 const SOCKETS = "/tmp/.X11-unix";
 const WINDOW_MANAGERS = ["openbox", "xfwm4", "fluxbox", "icewm", "jwm"];
 const LOST = "The desktop had ended and was started again. Its windows and their state were lost.";
 
-/** Starts it unless it runs, and points this process at it. Gives the notes for the caller. */
-export async function useDisplay({ folder, settings }: Call<Screen>): Promise<string[]> {
+/** Starts it unless it runs, and points this process at it. `notes` are for the caller. */
+export async function useDisplay({ folder, settings }: Call<Screen>): Promise<{ display: Display; notes: string[] }> {
   const [authority, numberFile] = [join(folder, "authority"), join(folder, "display")];
   // The shell's variables outlast the machine, so they tell a replaced one from a first start.
   const hadStarted = process.env.XAUTHORITY === authority || existsSync(numberFile);
   // With an open network, the host's displays and other tenants' are in the same space of numbers.
   const number = existsSync(numberFile) ? readFileSync(numberFile, "utf8") : `${randomInt(1000, 59_000)}`;
   Object.assign(process.env, { DISPLAY: `:${number}`, XAUTHORITY: authority, LC_ALL: "C.UTF-8" });
-  const isReady = () => isListening(join(SOCKETS, `X${number}`));
-  if (await isReady()) return [];
+  const socketPath = join(SOCKETS, `X${number}`);
+  const display = () => ({ socketPath, cookie: readFileSync(authority).subarray(-COOKIE_BYTES) });
+  const isReady = () => isListening(socketPath);
+  if (await isReady()) return { display: display(), notes: [] };
 
   writeFileSync(authority, newAuthority(), { mode: 0o600 });
   // Xvfb makes this folder only when it is root.
@@ -44,7 +54,7 @@ export async function useDisplay({ folder, settings }: Call<Screen>): Promise<st
   if (windowManager) spawn(windowManager, { ...options, stdio: "ignore" });
   writeFileSync(numberFile, number);
   writeFileSync(join(folder, EXPORTS_FILE), `export DISPLAY=:${number} XAUTHORITY="$folder/authority"\n`);
-  return hadStarted ? [LOST] : [];
+  return { display: display(), notes: hadStarted ? [LOST] : [] };
 }
 
 export function findWindowManager(): string | undefined {
@@ -58,6 +68,6 @@ export function readFrameBuffer(folder: string): Buffer {
 /** An Xauthority file with one random cookie, for any address and any display. */
 function newAuthority(): Buffer {
   const counted = (bytes: Buffer) => Buffer.concat([Buffer.of(0, bytes.length), bytes]);
-  const fields = [Buffer.of(), Buffer.of(), Buffer.from("MIT-MAGIC-COOKIE-1"), randomBytes(16)];
+  const fields = [Buffer.of(), Buffer.of(), Buffer.from(COOKIE_KIND), randomBytes(COOKIE_BYTES)];
   return Buffer.concat([Buffer.of(0xff, 0xff), ...fields.map(counted)]);
 }

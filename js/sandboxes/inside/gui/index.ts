@@ -1,21 +1,26 @@
 // `computer_use`, on Xvfb and xdotool.
+import { setTimeout as sleep } from "node:timers/promises";
 import type { ComputerAction, ComputerUseInput, Point } from "../../../../index.js";
 import { screenshotOutcome } from "../files.js";
 import { requireProgram, run } from "../programs.js";
 import { type Call, Failure, failed, type Outcome, type Reply, withNotes } from "../protocol.js";
-import { findWindowManager, readFrameBuffer, type Screen, useDisplay } from "./display.js";
+import { type Display, findWindowManager, readFrameBuffer, type Screen, useDisplay } from "./display.js";
+import { typeableParts } from "./keymap.js";
 import { keyArguments, unknownKey } from "./keys.js";
 import { pngOfXwd } from "./png.js";
 
 const BUTTONS = { left: "1", middle: "2", right: "3" };
 const WHEEL = { up: "4", down: "5", left: "6", right: "7" };
 const KEY_DELAY_MS = 12;
+/** For a program to read its keystrokes, before their keys are given other characters. */
+const CATCH_UP_MS = 150;
 /** Many programs see a drag only if the pointer is seen on its way. */
 const DRAG_STEPS = 8;
 
 export async function answer(call: Call<Screen>): Promise<Reply> {
-  const desktop = new Desktop(call, requireProgram("xdotool", "xdotool xvfb"));
-  const notes = await useDisplay(call);
+  const xdotool = requireProgram("xdotool", "xdotool xvfb");
+  const { display, notes } = await useDisplay(call);
+  const desktop = new Desktop(call, display, xdotool);
   if (call.method === "prepare") return { value: {}, notes };
   return withNotes(await desktop.perform(call.input as ComputerUseInput).catch(failed), notes);
 }
@@ -23,6 +28,7 @@ export async function answer(call: Call<Screen>): Promise<Reply> {
 class Desktop {
   constructor(
     private readonly call: Call<Screen>,
+    private readonly display: Display,
     private readonly program: string,
   ) {}
 
@@ -46,8 +52,7 @@ class Desktop {
       case "key":
         return this.#press(text);
       case "type":
-        // For a line feed, some versions press the Linefeed key, which few programs take for Enter.
-        return this.#xdotool(["type", "--delay", `${KEY_DELAY_MS}`, "--file", "-"], text.replace(/\r?\n/g, "\r"));
+        return this.#type(text);
       case "left_click":
         return this.#click(BUTTONS.left, 1);
       case "double_click":
@@ -77,6 +82,15 @@ class Desktop {
       return [...moveTo([between(x, toX), between(y, toY)]), "sleep", "0.01"];
     });
     await this.#xdotool(["mousedown", BUTTONS.left, ...steps.flat(), "mouseup", BUTTONS.left]);
+  }
+
+  async #type(text: string): Promise<void> {
+    // For a line feed, some versions press the Linefeed key, which few programs take for Enter.
+    const whole = text.replace(/\r?\n/g, "\r");
+    for await (const part of typeableParts(this.display, whole)) {
+      await this.#xdotool(["type", "--delay", `${KEY_DELAY_MS}`, "--file", "-"], part);
+      if (part !== whole) await sleep(CATCH_UP_MS);
+    }
   }
 
   async #press(text: string): Promise<void> {
