@@ -15,7 +15,7 @@ import { serve } from "./commands/serve.js";
 import { shell } from "./commands/shell.js";
 import { snapshot } from "./commands/snapshot.js";
 import { undo } from "./commands/undo.js";
-import { hasFlag, UsageError } from "./flags.js";
+import { type Flags, hasFlag, UsageError } from "./flags.js";
 import { helpFor } from "./help.js";
 import { Interruption, watchForInterruption } from "./interruption.js";
 import { print, printJson, warn } from "./output.js";
@@ -61,15 +61,15 @@ async function main(words: string[]): Promise<number> {
     else return (await commandOf(target, rest).run(rest)) ?? 0;
     return 0;
   } catch (thrown) {
-    return thrown instanceof Interruption ? thrown.exitCode : report(thrown, path, has("json"));
+    return thrown instanceof Interruption ? thrown.exitCode : report(thrown, path, flagsOf(target), has("json"));
   }
 }
 
-function report(thrown: unknown, path: string[], asJson: boolean): number {
+function report(thrown: unknown, path: string[], flags: Flags, asJson: boolean): number {
   const isUsage = thrown instanceof UsageError;
-  const inFlags = (text: string) =>
-    Object.entries(FLAG_OF_OPTION).reduce((result, [option, flag]) => result.replaceAll(option, flag), text);
-  const message = inFlags(messageOf(thrown));
+  const message = Object.entries(FLAG_OF_OPTION)
+    .filter(([, flag]) => Object.keys(flags).some((name) => flag.endsWith(`--${name}`)))
+    .reduce((text, [option, flag]) => text.replaceAll(option, flag), messageOf(thrown));
   const code = isUsage ? "USAGE" : thrown instanceof SandboxError ? thrown.code : "FAILED";
   warn(isUsage ? `${message} See "${["tenantbox", ...path].join(" ")} --help".` : message);
   if (asJson) printJson({ error: { code, message } }).catch(() => {});
