@@ -18,6 +18,9 @@ const UNCOUNTED_BYTES: u64 = 64 << 10;
 /// For the answers that are kept for retries.
 const TOTAL_KEPT_BYTES: u64 = 128 << 20;
 
+/// A home counts until this is dropped.
+pub type Place = [Charge; 2];
+
 /// The sums over all tenants.
 pub struct Totals {
     pub calls: Arc<Meter>,
@@ -48,6 +51,7 @@ pub struct Account {
     rate: Rate,
     calls: Arc<Meter>,
     homes: Arc<Meter>,
+    options: Arc<Meter>,
     buffers: Arc<Meter>,
 }
 
@@ -63,6 +67,7 @@ impl Account {
             rate: Rate::new(caps.requests_per_second),
             calls: Meter::new(caps.calls, Some(&totals.calls)),
             homes: Meter::new(caps.homes, Some(&totals.homes)),
+            options: Meter::new(caps.option_bytes, None),
             buffers: Meter::new(caps.buffer_bytes, Some(&totals.buffers)),
         }
     }
@@ -78,8 +83,11 @@ impl Account {
             .ok_or_else(|| Refusal::busy("This tenant has as many calls running as it may", "calls", 20))
     }
 
-    pub fn count_home(&self) -> Answer<Charge> {
-        self.homes.charge(1).ok_or_else(|| Refusal::busy("This tenant has as many homes open as it may", "homes", 1000))
+    /// `option_bytes` is what its options take.
+    pub fn count_home(&self, option_bytes: u64) -> Answer<Place> {
+        let too_many = || Refusal::busy("This tenant has as many homes open as it may", "homes", 1000);
+        let too_large = || Refusal::busy("The options of this tenant's homes take too much", "optionBytes", 1000);
+        Ok([self.homes.charge(1).ok_or_else(too_many)?, self.options.charge(option_bytes).ok_or_else(too_large)?])
     }
 
     /// For the body of a request or of an answer.

@@ -44,12 +44,14 @@ pub struct Ask {
     holds: Holds,
 }
 
-/// What must not expire while the work runs.
+/// What must not expire or come free while the work runs.
 #[derive(Default)]
 pub struct Holds {
     handle: Option<Arc<Handle>>,
     session: Option<Arc<Session>>,
     call: Option<Charge>,
+    /// The work has a copy of what is in it, so it goes on counting against the tenant's buffers.
+    _body: Bytes,
 }
 
 impl FromRequestParts<Arc<Service>> for Ask {
@@ -60,18 +62,10 @@ impl FromRequestParts<Arc<Service>> for Ask {
         let Some(Admitted { scope, account: Some(account), body, identity }) = parts.extensions.remove() else {
             return Err(Error::new(Code::NotFound, "This route has no tenant.").into());
         };
+        let holds = Holds { _body: body.clone(), ..Holds::default() };
         let (mut own, ()) = axum::http::Request::new(()).into_parts();
         std::mem::swap(parts, &mut own);
-        Ok(Self {
-            service: service.clone(),
-            account,
-            scope,
-            body,
-            identity,
-            parts: own,
-            params,
-            holds: Holds::default(),
-        })
+        Ok(Self { service: service.clone(), account, scope, body, identity, parts: own, params, holds })
     }
 }
 
@@ -180,8 +174,8 @@ impl Ask {
         if let Some(handle) = self.account.handle(&name) {
             return Ok(handle);
         }
-        let (_call, place) = (self.count_call()?, self.account.count_home()?);
-        let Terms { options, longest_call_ms } = self.terms(Value::Missing, profile)?;
+        let (_call, place) = (self.count_call()?, self.account.count_home(0)?);
+        let Terms { options, longest_call_ms, .. } = self.terms(Value::Missing, profile)?;
         let (heard, (opened, opening)) = (Arc::<Heard>::default(), oneshot::channel());
         Home::open(options, heard.listener(), Box::new(|home| _ = opened.send(home)));
         let home = opening.await.unwrap_or_else(|_| Err(call::command_ended()));

@@ -34,6 +34,7 @@ pub struct Caps {
     pub requests_per_second: u64,
     pub calls: u64,
     pub homes: u64,
+    pub option_bytes: u64,
     /// In one home.
     pub sessions: u64,
     pub parcels: u64,
@@ -79,24 +80,37 @@ impl Config {
 
 impl Caps {
     fn read(caps: Input) -> Result<Self> {
-        let [body, buffer, total_buffer, rate, calls, homes, sessions, parcels, parcel, connections, times @ ..] = caps
-            .fields([
-                "bodyBytes",
-                "bufferBytes",
-                "totalBufferBytes",
-                "requestsPerSecond",
-                "calls",
-                "homes",
-                "sessions",
-                "parcels",
-                "parcelBytes",
-                "connections",
-                "leaseMs",
-                "reconnectMs",
-                "stallMs",
-                "keepAliveMs",
-                "drainMs",
-            ])?;
+        let [
+            body,
+            buffer,
+            total_buffer,
+            rate,
+            calls,
+            homes,
+            options,
+            sessions,
+            parcels,
+            parcel,
+            connections,
+            times @ ..,
+        ] = caps.fields([
+            "bodyBytes",
+            "bufferBytes",
+            "totalBufferBytes",
+            "requestsPerSecond",
+            "calls",
+            "homes",
+            "optionBytes",
+            "sessions",
+            "parcels",
+            "parcelBytes",
+            "connections",
+            "leaseMs",
+            "reconnectMs",
+            "stallMs",
+            "keepAliveMs",
+            "drainMs",
+        ])?;
         let [lease, reconnect, stall, keep_alive, drain] = times;
         let or = |cap: Input, default: u64| cap.optional(Input::positive).map(|cap| cap.unwrap_or(default));
         let time = |cap, default| or(cap, default).map(|time| Duration::from_millis(time.min(LONGEST_MS)));
@@ -107,6 +121,7 @@ impl Caps {
             requests_per_second: or(rate, 5000)?,
             calls: or(calls, 256)?,
             homes: or(homes, 1024)?,
+            option_bytes: or(options, 256 * MIB)?,
             sessions: or(sessions, 1024)?,
             parcels: or(parcels, 8)?,
             parcel_bytes: or(parcel, 2048 * MIB)?,

@@ -10,9 +10,9 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::oneshot;
 
+use super::account::Place;
 use super::config::Caps;
 use super::heard::Heard;
-use super::meter::Charge;
 use super::refusal::{Answer, Refusal};
 use crate::error::Reply;
 use crate::home::Home;
@@ -35,12 +35,14 @@ pub struct Handle {
     pub heard: Arc<Heard>,
     pub longest_call_ms: u64,
     state: Mutex<State>,
-    _place: Charge,
+    _place: Place,
 }
 
 struct State {
     holder: Holder,
     used: Instant,
+    /// It holds for all of them, so also for one that is opened again after another client has released it.
+    keeps_sessions: bool,
     sessions: HashMap<String, Held>,
 }
 
@@ -48,13 +50,12 @@ struct Held {
     /// A call has a clone while it runs.
     session: Arc<Session>,
     used: Instant,
-    is_kept: bool,
     is_parked: bool,
 }
 
 impl Handle {
-    pub fn new(home: Arc<Home>, heard: Arc<Heard>, longest_call_ms: u64, holder: Holder, place: Charge) -> Arc<Self> {
-        let state = Mutex::new(State { holder, used: Instant::now(), sessions: HashMap::new() });
+    pub fn new(home: Arc<Home>, heard: Arc<Heard>, longest_call_ms: u64, holder: Holder, place: Place) -> Arc<Self> {
+        let state = Mutex::new(State { holder, used: Instant::now(), keeps_sessions: false, sessions: HashMap::new() });
         Arc::new(Self { home, heard, longest_call_ms, state, _place: place })
     }
 
@@ -75,24 +76,25 @@ impl Handle {
         if state.holder == Holder::Nobody {
             return Err(Refusal::home_gone());
         }
+        state.keeps_sessions |= is_kept;
         let (used, is_parked) = (Instant::now(), state.holder == Holder::Service);
         if let Some(held) = state.sessions.get_mut(id) {
             (held.used, held.is_parked) = (used, is_parked);
-            held.is_kept |= is_kept;
             return Ok(held.session.clone());
         }
         if state.sessions.len() as u64 >= caps.sessions {
             return Err(Refusal::busy("This home has as many sessions open as it may", "sessions", 1000));
         }
         let session = Arc::new(Session::open(&self.home, id)?);
-        state.sessions.insert(id.into(), Held { session: session.clone(), used, is_kept, is_parked });
+        state.sessions.insert(id.into(), Held { session: session.clone(), used, is_parked });
         Ok(session)
     }
 
     /// Says whether the session is one to keep, and so has been parked.
     pub fn park(&self, id: &str) -> bool {
         let mut state = lock(&self.state);
-        let kept = state.sessions.get_mut(id).filter(|held| held.is_kept);
+        let keeps_sessions = state.keeps_sessions;
+        let kept = state.sessions.get_mut(id).filter(|_| keeps_sessions);
         kept.map(|held| (held.is_parked, held.used) = (true, Instant::now())).is_some()
     }
 

@@ -89,8 +89,9 @@ pub struct Event {
 #[derive(Serialize, ToSchema)]
 #[serde(untagged)]
 pub enum FileResult {
-    Text(Option<String>),
+    Text(String),
     Listing(Vec<FileEntry>),
+    Written,
 }
 
 #[derive(ToSchema)]

@@ -38,9 +38,7 @@ impl Grants {
             "limits",
         ])?;
         let hosts = Allowed::read(hosts)?;
-        if let Allowed::Listed(hosts) = &hosts
-            && let Some(rule) = hosts.iter().find_map(|host| HostPattern::parse(host).err())
-        {
+        if let Some(rule) = hosts.listed().find_map(|host| HostPattern::parse(host).err()) {
             return Err(Error::invalid(format_args!("Each of onRequest.allowedHosts {rule}.")));
         }
         Ok(Self {
@@ -67,6 +65,11 @@ impl Allowed {
             Value::Boolean(true) => Ok(Self::Any),
             _ => option.list()?.into_iter().map(Input::text).collect::<Result<_>>().map(Self::Listed),
         }
+    }
+
+    pub fn listed(&self) -> impl Iterator<Item = &str> {
+        let entries = if let Self::Listed(entries) = self { &entries[..] } else { &[] };
+        entries.iter().map(String::as_str)
     }
 
     pub fn any(&self, covers: impl Fn(&str) -> bool) -> bool {

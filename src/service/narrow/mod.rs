@@ -26,6 +26,8 @@ pub struct Terms {
     pub options: HomeOptions,
     /// The most that one call may ask for.
     pub longest_call_ms: u64,
+    /// Of the client's options that the home keeps in memory.
+    pub kept_bytes: u64,
 }
 
 impl Terms {
@@ -49,6 +51,7 @@ impl Terms {
         let id = id.optional(Input::id)?.unwrap_or_else(|| tenant_id.into());
         scope.require_tenant(&id)?;
         let profile = config.profile(profile)?;
+        let kept_bytes = bytes_in(&sandbox.value) + bytes_in(&agent.value);
         let wants_shell = !matches!(sandbox.value, Value::Boolean(false));
         let narrowed = profile.narrow(sandbox, &config.grants)?;
         let audit = match audit.value {
@@ -71,7 +74,7 @@ impl Terms {
         options.sandbox.has_shell &= wants_shell;
         options.syncs_commits |= config.syncs_commits;
         profile.check(&options.sandbox, &config.grants)?;
-        Ok(Self { options, longest_call_ms: profile.longest_call_ms(&config.grants) })
+        Ok(Self { options, longest_call_ms: profile.longest_call_ms(&config.grants), kept_bytes })
     }
 }
 
@@ -94,6 +97,17 @@ fn join(asked: Value, own: Value) -> Value {
         }
         (asked, _) => asked,
     }
+}
+
+fn bytes_in(value: &Value) -> u64 {
+    let content = match value {
+        Value::Text(text) | Value::RegExp { source: text, .. } => text.len() as u64,
+        Value::Bytes(bytes) => bytes.len() as u64,
+        Value::List(items) => items.iter().map(bytes_in).sum(),
+        Value::Record(entries) => entries.iter().map(|(key, value)| key.len() as u64 + bytes_in(value)).sum(),
+        _ => 0,
+    };
+    content + size_of::<Value>() as u64
 }
 
 fn is_given(value: &Value) -> bool {

@@ -1,5 +1,7 @@
 //! The rules for hosts, methods and credentials.
 
+use std::net::IpAddr;
+
 use tenantbox_net::HostPattern;
 
 use super::grants::Allowed;
@@ -10,11 +12,26 @@ use crate::input::Value;
 const DEFAULT_METHODS: [&str; 2] = ["GET", "HEAD"];
 const DEFAULT_PORTS: [u16; 2] = [80, 443];
 
-pub fn has_hosts(asked: &Value, own: &Value, granted: &Allowed) -> bool {
+/// How far a client may go beyond the hosts that the config lists.
+#[derive(Clone, Copy)]
+pub enum Leeway {
+    None,
+    /// A name reaches only public addresses, but an entry that is an address opens even the service's own network.
+    Names,
+    Any,
+}
+
+pub fn has_hosts(asked: &Value, own: &Value, granted: &Allowed, leeway: Leeway) -> bool {
     patterns(texts(asked)).all(|asked| {
         let is_covered_by = |wide: &str| HostPattern::parse(wide).is_ok_and(|wide| covers(&wide, &asked));
-        texts(own).any(is_covered_by) || granted.any(is_covered_by)
+        let is_listed = texts(own).chain(granted.listed()).any(is_covered_by);
+        is_listed || matches!((leeway, is_address(&asked)), (Leeway::Any, _) | (Leeway::Names, false))
     })
+}
+
+fn is_address(pattern: &HostPattern) -> bool {
+    let (name, _) = parts(pattern);
+    name == "localhost" || name.trim_matches(['[', ']']).parse::<IpAddr>().is_ok()
 }
 
 /// Whether every request that matches `narrow` matches `wide`.

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use super::grants::Allowed;
+use super::network::Leeway;
 use super::{Grants, beyond, is_given, join, network, provider, texts};
 use crate::error::Result;
 use crate::input::{Input, Value};
@@ -69,7 +71,7 @@ impl Profile {
     }
 
     fn narrow_option(&self, name: &str, asked: Input, own: Value, grants: &Grants) -> Result<Value> {
-        let is_open = matches!(self.options.get("network"), Some(Value::Text(network)) if network == "open");
+        let is_open = self.is_open();
         let is_within = match name {
             "provider" => return provider::narrow(asked, own, self.sandbox.machines.as_deref(), grants),
             "javascript" | "python" => return narrow_guest(asked, own),
@@ -79,7 +81,7 @@ impl Profile {
             "credentials" if !network::share_a_host(&asked.value, &own) => return Ok(join(asked.value, own)),
             "customCommands" | "approve" | "approveCommands" | "syncExclude" => true,
             "network" => is_open || !matches!(&asked.value, Value::Text(network) if network == "open"),
-            "allowedHosts" => is_open || network::has_hosts(&asked.value, &own, &grants.hosts),
+            "allowedHosts" => network::has_hosts(&asked.value, &own, &grants.hosts, self.leeway(grants)),
             "allowedMethods" => is_open || network::has_methods(&asked.value, &own, &grants.methods),
             "allowPrivateAddresses" => !is_true(&asked.value) || is_true(&own) || grants.private_addresses,
             "trustedCertificates" => grants.certificates || matches!(&asked.value, Value::List(all) if all.is_empty()),
@@ -89,6 +91,21 @@ impl Profile {
             _ => false,
         };
         if is_within { Ok(asked.value) } else { Err(beyond(asked.name())) }
+    }
+
+    fn is_open(&self) -> bool {
+        matches!(self.options.get("network"), Some(Value::Text(network)) if network == "open")
+    }
+
+    fn leeway(&self, grants: &Grants) -> Leeway {
+        let has_any_host = self.is_open() || matches!(grants.hosts, Allowed::Any);
+        let has_any_address =
+            grants.private_addresses || self.options.get("allowPrivateAddresses").is_some_and(is_true);
+        match (has_any_host, has_any_address) {
+            (false, _) => Leeway::None,
+            (true, false) => Leeway::Names,
+            (true, true) => Leeway::Any,
+        }
     }
 
     /// Numbers are compared once they have been read, since they have defaults and units.

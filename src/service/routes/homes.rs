@@ -11,11 +11,10 @@ use crate::audit::Record;
 use crate::error::{Error, Reply};
 use crate::home::{Description, Home};
 use crate::input::{Input, Value};
-use crate::service::account::Account;
+use crate::service::account::{Account, Place};
 use crate::service::ask::{Ask, Replier};
 use crate::service::handle::{Handle, Holder};
 use crate::service::heard::Heard;
-use crate::service::meter::Charge;
 use crate::service::narrow::{self, Terms};
 use crate::service::refusal::{Answer, Refusal};
 use crate::service::schemas::HomeOptions;
@@ -62,24 +61,24 @@ struct Opened {
 /// Opens a home with options that narrow the service's, and gives a lease on it.
 #[utoipa::path(post, context_path = TENANT, path = "/homes", request_body = Opening, responses((status = 200, body = Opened)))]
 async fn open_home(ask: Ask) -> Answer {
-    let (Terms { options, longest_call_ms }, place) = read_opening(&ask)?;
+    let (terms, place) = read_opening(&ask)?;
     place.fields([])?;
-    if options.location.tenant_id != ask.account.tenant_id {
+    if terms.options.location.tenant_id != ask.account.tenant_id {
         return Err(Error::invalid("tenantId must be that of the path.").into());
     }
-    let lease = NewLease::new(&ask, ask.account.clone(), longest_call_ms)?;
-    ask.change(|reply| Home::open(options, lease.heard.listener(), lease.grant(reply))).await
+    let lease = NewLease::new(&ask, ask.account.clone(), &terms)?;
+    ask.change(|reply| Home::open(terms.options, lease.heard.listener(), lease.grant(reply))).await
 }
 
 /// Creates the tenant `options.tenantId` with this one's files, and gives a lease on its home.
 #[utoipa::path(post, context_path = TENANT, path = "/fork", request_body = Opening, responses((status = 200, body = Opened)))]
 async fn fork(mut ask: Ask) -> Answer {
-    let (Terms { options, longest_call_ms }, place) = read_opening(&ask)?;
+    let (terms, place) = read_opening(&ask)?;
     let [data_dir, volume_path] = Input::options(place.value.clone()).fields(["dataDir", "volumePath"])?;
     narrow::check_place(&ask.scope, &data_dir, &volume_path)?;
     let home = ask.home().await?;
-    let options = home.place_fork(options, Input::options(place.value))?;
-    let lease = NewLease::new(&ask, ask.service.account(&options.location.tenant_id), longest_call_ms)?;
+    let lease = NewLease::new(&ask, ask.service.account(&terms.options.location.tenant_id), &terms)?;
+    let options = home.place_fork(terms.options, Input::options(place.value))?;
     ask.change(|reply| home.fork(options, lease.heard.listener(), lease.grant(reply))).await
 }
 
@@ -96,14 +95,15 @@ struct NewLease {
     id: String,
     account: Arc<Account>,
     heard: Arc<Heard>,
-    place: Charge,
+    place: Place,
     longest_call_ms: u64,
     expires_in_ms: u64,
 }
 
 impl NewLease {
-    fn new(ask: &Ask, account: Arc<Account>, longest_call_ms: u64) -> Answer<Self> {
-        let (id, place) = (random_name()?, account.count_home()?);
+    fn new(ask: &Ask, account: Arc<Account>, terms: &Terms) -> Answer<Self> {
+        let (id, place, longest_call_ms) =
+            (random_name()?, account.count_home(terms.kept_bytes)?, terms.longest_call_ms);
         let expires_in_ms = ask.service.config.caps.lease.as_millis() as u64;
         Ok(Self { id, account, heard: Arc::default(), place, longest_call_ms, expires_in_ms })
     }

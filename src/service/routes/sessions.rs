@@ -28,7 +28,7 @@ pub fn routes() -> Routes {
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct Holding {
-    /// Whether its shell and machine outlive the lease, until they are released or idle.
+    /// From now on the shells and machines of this lease's sessions outlive it, until they are released or idle.
     keep: Option<bool>,
 }
 
