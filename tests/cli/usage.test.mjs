@@ -17,7 +17,7 @@ test("every command has a help, and the manual has its flags", async () => {
     for (const name of commands) await check(...path, name);
     return commands;
   }
-  assert.equal((await check()).join(" "), "run shell mcp audit undo snapshot import export backup delete doctor");
+  assert.equal((await check()).join(" "), "run shell mcp serve audit undo snapshot import export backup delete doctor");
   assert.deepEqual(readdirSync(cli.cwd), []);
 });
 
