@@ -20,7 +20,7 @@ use crate::error::{Error, Result};
 pub fn import(folder: &Path, from: Option<&str>, volume: Option<&Path>, staging: &Staging) -> Result<()> {
     let top = folder.join(from.unwrap_or_default().trim_start_matches('/'));
     let top = top.canonicalize().map_err(|error| host::failed(&top, error))?;
-    if host::tenants_folder(volume) == Some(&top) {
+    if host::holds_volumes(&top, volume) {
         return Err(Error::invalid(format_args!(
             "{} holds the tenants' volumes. Choose another folder.",
             top.display()
@@ -93,7 +93,7 @@ impl Walk<'_> {
         if staging.exclusions.cover(name, metadata.is_dir())? {
             return Ok(Vec::new());
         }
-        if host::tenants_folder(self.volume) == Some(path) || host::belongs_to_open_volume(path) {
+        if (metadata.is_dir() && host::holds_volumes(path, self.volume)) || host::belongs_to_open_volume(path) {
             staging.job.skip(name, "a tenant's volume is stored there");
         } else if metadata.is_dir() {
             staging.add_folder(name, entry.attributes())?;

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use crate::error::{Code, Error, Result};
@@ -43,8 +43,25 @@ fn volume_of(path: &Path) -> &Path {
 }
 
 /// The folder in which a `dataDir` has all its volumes, if that is where `volume` is.
-pub fn tenants_folder(volume: Option<&Path>) -> Option<&Path> {
+fn tenants_folder(volume: Option<&Path>) -> Option<&Path> {
     volume?.parent().filter(|folder| folder.ends_with("tenants"))
+}
+
+/// Whether `folder` has the volumes of a `dataDir`: that of `volume`, or another's, such as a service's on this host.
+pub fn holds_volumes(folder: &Path, volume: Option<&Path>) -> bool {
+    let is_volume = |entry: fs::DirEntry| {
+        let path = entry.path();
+        entry.file_type().is_ok_and(|kind| kind.is_file()) && (belongs_to_open_volume(&path) || has_volume_mark(&path))
+    };
+    let has_any = || fs::read_dir(folder).is_ok_and(|entries| entries.flatten().any(is_volume));
+    tenants_folder(volume) == Some(folder) || (folder.ends_with("tenants") && has_any())
+}
+
+/// The mark is SQLite's application id, at byte 68.
+fn has_volume_mark(path: &Path) -> bool {
+    let mut header = [0; 72];
+    let is_read = File::open(path).and_then(|mut file| file.read_exact(&mut header)).is_ok();
+    is_read && header.starts_with(b"SQLite format 3\0") && header.ends_with(b"TBox")
 }
 
 /// Such a file must not even be read: closing it would release the locks that SQLite has on it in this process.

@@ -39,13 +39,20 @@ test("exclude takes the lines of a .gitignore", async (t) => {
 });
 
 test("no tenant's volume is imported with the folder that holds it", async (t) => {
-  const project = hostFolder({ "data/notes": "" });
+  const project = hostFolder({ "data/notes": "", "src/tenants/plain.db": "" });
   const dataDir = join(project, "data");
   await (await open(t, { dataDir, tenantId: "other" })).home.close();
   const { home } = await open(t, { dataDir });
-  const { skipped } = await home.importFolder(project);
-  assert.deepEqual([await namesIn(home), skipped.length], [["data", "data/notes"], 1]);
+  const { skipped } = await home.importFolder(project, { exclude: ["/data/parcels"] });
+  const kept = ["data", "data/notes", "src", "src/tenants", "src/tenants/plain.db"];
+  assert.deepEqual([await namesIn(home), skipped.length], [kept, 1]);
   await assert.rejects(home.importFolder(join(dataDir, "tenants")), sandboxError("INVALID_ARGUMENT", /volumes/));
+  await home.close();
+  const stranger = await open(t);
+  await assert.rejects(
+    stranger.home.importFolder(join(dataDir, "tenants")),
+    sandboxError("INVALID_ARGUMENT", /volumes/),
+  );
 
   const beside = hostFolder({ a: "" });
   const single = await openFile(t, join(beside, "volume.db"));
