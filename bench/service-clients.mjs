@@ -1,5 +1,5 @@
 // The clients of bench/service.mjs. Each has a session, and appends to a file that its tenant's other clients append to.
-import { SandboxService } from "tenantbox";
+import { SandboxService } from "../dist/index.js";
 import { time } from "./support.mjs";
 
 const CLIENTS_PER_TENANT = 10;

@@ -2,7 +2,7 @@
 //   node bench/service.mjs [--clients 200] [--seconds 60]
 import { Agent, get } from "node:http";
 import { parseArgs } from "node:util";
-import { SandboxService } from "tenantbox";
+import { SandboxService } from "../dist/index.js";
 import { startServer } from "../tests/service/server.mjs";
 import { addressOf } from "./service-clients.mjs";
 import { inChild, median, percentile, printTable, time } from "./support.mjs";

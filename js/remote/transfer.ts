@@ -3,7 +3,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve, sep } from "node:path";
 import type { ImportOptions, Transfer, TransferSummary } from "../../index.js";
-import { isRecord } from "../agent/options.js";
+import { checkOptions, isRecord } from "../agent/options.js";
 import { invalid } from "../error.js";
 import type { HomeHandle } from "../native.js";
 import { engine, request } from "../requests.js";
@@ -44,6 +44,8 @@ export function prepareTransfer(
     const copy = isRecord(options) ? { ...options } : options;
     return () => repackAndUpload(route, method, path, copy);
   }
+  // The service would refuse them too, but only once it had the whole archive.
+  if (method === "importTar") checkOptions(method, options, ["into", "from", "exclude", "onProgress", "signal"]);
   const args = { hostPath: path, options: encode(options) };
   return method === "importTar" ? () => upload(route, path, args) : () => download(route, method, path, args);
 }

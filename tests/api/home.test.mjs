@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { openSession, SandboxError } from "tenantbox";
-import { createTenantHome, NAMES_A_PATH, OWNS_THE_VOLUME } from "../place.mjs";
+import { createTenantHome, IS_REMOTE, NAMES_A_PATH, OWNS_THE_VOLUME } from "../place.mjs";
 import { open, runNode, sandboxError, scratchFolder } from "../support.mjs";
 
 test("a plain id is stored under its own name", async (t) => {
@@ -21,7 +21,7 @@ test("distinct ids never share a volume or leave dataDir", async () => {
     assert.equal(await home.volume.readFile("owner"), tenantId);
     await home.close();
   }
-  assert.deepEqual(readdirSync(dataDir), ["tenants"]);
+  assert.deepEqual(readdirSync(dataDir), IS_REMOTE ? ["parcels", "tenants"] : ["tenants"]);
   const volumes = readdirSync(join(dataDir, "tenants")).filter((name) => name.endsWith(".db"));
   assert.equal(new Set(volumes.map((name) => name.toLowerCase())).size, ids.length);
 });
@@ -33,7 +33,6 @@ test("a bad option is an error that names it", async () => {
     [{ tenantId: "x".repeat(201) }, /tenantId/],
     [{ tenantId: "\ud800" }, /tenantId/],
     [{ tenantID: "x" }, /Unknown option tenantID/],
-    [{ dataDir: 7 }, /dataDir/],
     [{ workspaceFiles: new Map([["a", "b"]]) }, /workspaceFiles must be an object/],
     [{ workspaceFiles: { "../up": "" } }, /\.\.\/up/],
     [{ workspaceFiles: { "/etc/x": "" } }, /\/etc\/x/],
@@ -56,10 +55,10 @@ test("a bad option is an error that names it", async () => {
     await assert.rejects(opening, sandboxError("INVALID_ARGUMENT", message));
   }
   await assert.rejects(createTenantHome(), (error) => error instanceof SandboxError && /tenantId/.test(error.message));
-  await assert.rejects(
-    createTenantHome({ tenantId: "t", sandbox: { provider: "x" } }),
-    sandboxError("INVALID_ARGUMENT", /"x"/),
-  );
+  // A service refuses these two whatever their value.
+  const [code, ofProvider] = IS_REMOTE ? ["PERMISSION_DENIED", /sandbox\.provider/] : ["INVALID_ARGUMENT", /"x"/];
+  await assert.rejects(createTenantHome({ tenantId: "t", dataDir: 7 }), sandboxError(code, /dataDir/));
+  await assert.rejects(createTenantHome({ tenantId: "t", sandbox: { provider: "x" } }), sandboxError(code, ofProvider));
 });
 
 test("an error never quotes a misplaced secret", async () => {

@@ -28,7 +28,7 @@ export function inBothPlaces({ providers = {} }, define) {
   describe("remote", () => {
     let starting;
     after(async () => (await starting)?.stop());
-    const server = () => (starting ??= startServer({ config: { profiles } }));
+    const server = () => (starting ??= startServer({ config: { profiles, onRequest: { limits: true } } }));
     define(helpers(async (options) => ({ ...(await server()).access, ...options })));
   });
 }

@@ -4,7 +4,7 @@ import { randomBytes } from "node:crypto";
 import { readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { backupTenant, deleteTenant, NAMES_A_PATH, OWNS_THE_VOLUME } from "../place.mjs";
+import { backupTenant, deleteTenant, IS_REMOTE, NAMES_A_PATH, OWNS_THE_VOLUME } from "../place.mjs";
 import { open, runNode, sandboxError, scratchFolder } from "../support.mjs";
 import { hostFile, inSandbox, namesIn, openFile } from "./support.mjs";
 
@@ -129,7 +129,11 @@ test("deleteTenant removes all of one tenant, and nothing of another", OWNS_THE_
 test("deleteTenant says when there was nothing, and creates nothing", async () => {
   const folder = scratchFolder();
   assert.equal(await deleteTenant({ tenantId: "none", dataDir: join(folder, "data") }), false);
-  assert.deepEqual(readdirSync(folder), []);
+  // A service makes its folders when it starts.
+  const made = readdirSync(folder, { recursive: true }).filter(
+    (name) => !(IS_REMOTE && /^data(.parcels|.tenants)?$/.test(name)),
+  );
+  assert.deepEqual(made, []);
 });
 
 test("deleteTenant refuses a tenant that is open, here or in another process", async (t) => {
