@@ -6,8 +6,8 @@ import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { serve } from "../http/support.mjs";
-import { open, ROOT, scratchFolder } from "../support.mjs";
-import { removeAll } from "./docker-engine.mjs";
+import { open, ROOT, runNode, scratchFolder } from "../support.mjs";
+import { busyboxImage, lacksBusybox, removeAll, sandboxes } from "./docker-engine.mjs";
 import { imageWithPrograms, lacksPrograms } from "./egress-image.mjs";
 import { serveGit, serveNpmRegistry, servePythonIndex } from "./egress-servers.mjs";
 import { connections, issueCertificate } from "./egress-support.mjs";
@@ -175,4 +175,25 @@ describe("real programs on docker", { skip: DOCKER.skip || lacking || lacksProgr
   });
   after(removeAll);
   programTests(provider);
+
+  test("an image with only BusyBox has the proxy, also after the host's restart", { skip: lacksBusybox }, async (t) => {
+    const [earlier, later] = [await serve(t), await serve(t)];
+    const busybox = { name: "docker", image: await busyboxImage("busybox") };
+    const dataDir = scratchFolder();
+    const optionsFor = ({ host }) => ({ tenantId: "a", dataDir, sandbox: { provider: busybox, allowedHosts: [host] } });
+    const host = await runNode(
+      `import { createTenantHome } from "tenantbox";
+      const session = await (await createTenantHome(${JSON.stringify(optionsFor(earlier))})).openSession("main");
+      await session.bash("wget -qO /tmp/fetched ${earlier.url}");
+      process.kill(process.pid, "SIGKILL");`,
+      { timeout: 240_000 },
+    );
+    assert.equal(host.signal, "SIGKILL", host.stderr);
+    const { home, session } = await open(t, optionsFor(later));
+    const { stdout, stderr } = await session.bash(`cat /tmp/fetched; wget -qO- ${later.url}; wget -q ${earlier.url}`);
+    assert.deepEqual([stdout, earlier.requests.length], ["ok\nok\n", 1]);
+    assert.match(stderr, /403/);
+    await home.close();
+    assert.deepEqual(await sandboxes(), []);
+  });
 });

@@ -195,6 +195,17 @@ for (const { provider, skip } of [LOCAL, DOCKER]) {
       await until(() => sockets.size === 0);
     });
 
+    test("at that limit, a plain request gives its connection up for those that wait", async (t) => {
+      const { host, url } = await serve(t);
+      const { session } = await openWith(t, { allowedHosts: [host] });
+      const script = `for i in {1..100}; do
+          exec {fd}<>/dev/tcp/127.0.0.1/\${http_proxy##*:}; printf 'HEAD ${url}/ HTTP/1.1\\r\\n\\r\\n' >&$fd
+          while read -r line <&$fd && [ \${#line} -gt 1 ]; do [[ $line = "Connection: close"* ]] && echo $i; done
+        done; true`;
+      const closed = (await stdoutOf(session, script)).trim().split("\n");
+      assert.deepEqual([closed[0], closed.at(-1)], ["64", "100"]);
+    });
+
     test("a server that is down or silent is an error, and a request ends with its client", async (t) => {
       const [down, silent] = [await serve(t), await serveBytes(t, (socket) => socket.resume())];
       down.close();

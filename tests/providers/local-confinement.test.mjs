@@ -50,8 +50,8 @@ describe("a script", { skip }, () => {
     assert.equal(writable, "/workspace\n/home/user\n/tmp\n/dev/shm\n");
   });
 
-  test("inherits no variable or umask from the host", async () => {
-    const script = "env; cat /proc/[0-9]*/{environ,cmdline}; echo umask $(umask)";
+  test("inherits no variable, umask or ignored signal from the host", async () => {
+    const script = "env; cat /proc/[0-9]*/{environ,cmdline}; trap -p XFSZ; echo umask $(umask)";
     const { stdout } = await runNode(
       `${hostWith(local(), "process.umask(0o077)")}
       console.log((await session.bash(${JSON.stringify(script)})).stdout);
@@ -59,7 +59,7 @@ describe("a script", { skip }, () => {
       { env: { HOST_ONLY: "made-up" } },
     );
     assert.match(stdout, /PATH=.*relay.*umask 0022/s);
-    assert.doesNotMatch(stdout, /HOST_ONLY|input-type/);
+    assert.doesNotMatch(stdout, /HOST_ONLY|input-type|SIGXFSZ/);
   });
 
   test("sees nothing of another tenant's: no file, volume or process", async (t) => {

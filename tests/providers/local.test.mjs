@@ -1,11 +1,15 @@
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import { symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
-import { open, run, runNode, sandboxError, until } from "../support.mjs";
+import { open, ROOT, run, runNode, sandboxError, until } from "../support.mjs";
 import { providerContract } from "./contract.mjs";
 import { hostFolder, local, needs, ownMachines, processesWith, stdoutOf } from "./local-support.mjs";
 import { LOCAL } from "./support.mjs";
+
+const TRY_LOCAL = `import { run } from "./tests/support.mjs";
+  await run("true", { sandbox: { provider: "local" } }).catch(({ code, message }) => console.log(code, message));`;
 
 const { folder: machinesFolder, machines, kill } = ownMachines();
 
@@ -40,7 +44,10 @@ describe("readOnlyPaths", { skip: LOCAL.skip }, () => {
   test("refuses a path that is relative, missing, the sandbox's own, or over other sandboxes", async () => {
     const link = join(hostFolder(), "link");
     symlinkSync(machinesFolder, link);
+    const devices = join(hostFolder(), "devices");
+    symlinkSync("/dev", devices);
     const cases = [
+      [devices, /processes or devices/],
       ["opt", /absolute/],
       ["/opt/../etc", /absolute/],
       ["/", /own files/],
@@ -84,12 +91,17 @@ describe("options", { skip: process.platform !== "linux" && "the messages are th
   });
 
   test("without bubblewrap nothing runs, and the error says what to install", async () => {
-    const { stdout } = await runNode(
-      `import { run } from "./tests/support.mjs";
-      await run("true", { sandbox: { provider: "local" } }).catch(({ code, message }) => console.log(code, message));`,
-      { env: { PATH: hostFolder() } },
-    );
+    const { stdout } = await runNode(TRY_LOCAL, { env: { PATH: hostFolder() } });
     assert.match(stdout, /^UNSUPPORTED .*apt install bubblewrap/);
+  });
+
+  const canForbid = LOCAL.skip ? LOCAL : needs("bwrap --help | grep -q disable-userns");
+  test("nor without user namespaces, and the error says how to allow them", { skip: canForbid.skip }, () => {
+    const isolation = ["--dev-bind", "/", "/", "--unshare-user", "--uid", "1000", "--disable-userns"];
+    const node = [process.execPath, "--input-type=module", "-e", TRY_LOCAL];
+    const { stdout } = spawnSync("bwrap", [...isolation, ...node], { cwd: ROOT, encoding: "utf8" });
+    assert.match(stdout, /^UNSUPPORTED .*needs unprivileged user namespaces/);
+    assert.deepEqual(machines(), []);
   });
 
   test("unconfined scripts see the host's files, but not its variables, and end with the session", async (t) => {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use hyper::body::Incoming;
+use hyper::header::{CONNECTION, HeaderValue};
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper::{Method, Request};
@@ -14,7 +15,7 @@ use tenantbox_relay::{Broken, CHUNK_BYTES, Channel, Message, Receiver, Sender};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader, DuplexStream};
 use tokio::sync::{Semaphore, mpsc};
 
-use crate::answer::{self, Problem};
+use crate::answer::{self, Answer, Problem};
 use crate::forward::forward;
 use crate::protocol::Protocol;
 use crate::route::Route;
@@ -29,11 +30,11 @@ static CONNECTIONS_IN_PROCESS: Semaphore = Semaphore::const_new(4096);
 
 /// Whatever is opened for a connection ends with it, so a machine holds no more than its channels' worth.
 pub async fn serve(route: Arc<Route>, Channel { sender, receiver }: Channel) {
-    let _permit = CONNECTIONS_IN_PROCESS.acquire().await;
+    let _permits = (route.seats.acquire().await, CONNECTIONS_IN_PROCESS.acquire().await);
     let (near, far) = tokio::io::duplex(CHUNK_BYTES);
     let (answers, requests) = tokio::io::split(near);
     let conversation = async {
-        converse(route, far).await;
+        converse(route.clone(), far).await;
         Ok(())
     };
     tokio::select! {
@@ -73,7 +74,7 @@ async fn converse(route: Arc<Route>, stream: DuplexStream) -> Option<()> {
                     answer::with_text(String::new())
                 })
             } else {
-                forward(&route, request, None).await
+                Ok(answer_plain(&route, request, None).await)
             };
             Ok::<_, Infallible>(outcome.unwrap_or_else(Problem::into_answer))
         }
@@ -98,9 +99,18 @@ async fn converse(route: Arc<Route>, stream: DuplexStream) -> Option<()> {
 async fn forward_all(route: Arc<Route>, origin: String, client: impl AsyncRead + AsyncWrite + Unpin) -> Option<()> {
     let service = service_fn(move |request| {
         let (route, origin) = (route.clone(), origin.clone());
-        async move { Ok::<_, Infallible>(forward(&route, request, Some(origin)).await.unwrap_or_else(Problem::into_answer)) }
+        async move { Ok::<_, Infallible>(answer_plain(&route, request, Some(origin)).await) }
     });
     server().serve_connection(TokioIo::new(client), service).await.ok()
+}
+
+async fn answer_plain(route: &Arc<Route>, request: Request<Incoming>, origin: Option<String>) -> Answer {
+    let mut answer = forward(route, request, origin).await.unwrap_or_else(Problem::into_answer);
+    // Others may be waiting for its seat, which an idle connection would keep.
+    if route.seats.available_permits() == 0 {
+        answer.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
+    }
+    answer
 }
 
 fn server() -> http1::Builder {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use tenantbox_net::Policy;
+use tenantbox_relay::MOST_CHANNELS;
 use tokio::sync::Semaphore;
 
 use crate::Warden;
@@ -18,12 +19,15 @@ pub struct Route {
     pub warden: Arc<dyn Warden>,
     pub uploads: Uploads,
     threads: Arc<Semaphore>,
+    /// Each open connection holds one.
+    pub seats: Semaphore,
 }
 
 impl Route {
     pub fn new(policy: Arc<Policy>, warden: Arc<dyn Warden>) -> Self {
         let uploads = Uploads::new(policy.limits);
-        Self { policy, warden, uploads, threads: Arc::new(Semaphore::new(MOST_THREADS)) }
+        let (threads, seats) = (Arc::new(Semaphore::new(MOST_THREADS)), Semaphore::new(MOST_CHANNELS));
+        Self { policy, warden, uploads, threads, seats }
     }
 
     /// Waits for a thread and starts `work` on it. The thread counts until `work` ends, even if nobody waits for that.

@@ -9,6 +9,8 @@ use std::time::Duration;
 use std::{fs, io};
 
 const SIGKILL: c_int = 9;
+const SIGXFSZ: c_int = 25;
+const SIG_DFL: usize = 0;
 const POLLIN: c_short = 1;
 const RLIMIT_CORE: c_int = 4;
 const RLIMIT_NPROC: c_int = if cfg!(target_os = "linux") { 6 } else { 7 };
@@ -38,6 +40,7 @@ unsafe extern "C" {
     safe fn waitpid(process: c_int, status: &mut c_int, options: c_int) -> c_int;
     safe fn setrlimit(resource: c_int, soft_and_hard: &[u64; 2]) -> c_int;
     fn poll(polls: &mut Poll, count: PollCount, timeout_ms: c_int) -> c_int;
+    fn signal(signal: c_int, handler: usize) -> usize;
     fn close(descriptor: c_int) -> c_int;
     #[cfg(target_os = "linux")]
     fn prctl(option: c_int, ...) -> c_int;
@@ -67,9 +70,11 @@ pub fn become_supervisor() -> io::Result<()> {
     Ok(())
 }
 
-/// The modes of a script's files must not depend on how the host was started.
-pub fn reset_umask() {
+/// Scripts must not depend on the host's umask, nor ignore the signal that Node.js does.
+pub fn restore_defaults() {
     umask(0o022);
+    // SAFETY: it installs no handler.
+    unsafe { signal(SIGXFSZ, SIG_DFL) };
 }
 
 pub fn lead_new_session() -> io::Result<()> {

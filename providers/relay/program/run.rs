@@ -40,7 +40,7 @@ struct Ending {
 
 pub fn main(lifetime: Duration, most_tasks: Option<u64>) -> io::Result<()> {
     os::close_inherited_descriptors();
-    os::reset_umask();
+    os::restore_defaults();
     let own_program = env::current_exe()?;
     os::become_supervisor()?;
     let scripts = Arc::new(Scripts { own_program, most_tasks, running: Mutex::default(), started: Condvar::new() });

@@ -12,7 +12,7 @@ mod link;
 mod tree;
 
 pub use self::channel::{Broken, Channel, Message, Receiver, Sender};
-pub use self::frame::{CHUNK_BYTES, MOST_SCRIPT_BYTES};
+pub use self::frame::{CHUNK_BYTES, MOST_CHANNELS, MOST_SCRIPT_BYTES};
 pub use self::link::Link;
 pub use self::tree::descendants;
 
