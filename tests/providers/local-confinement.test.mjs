@@ -45,9 +45,9 @@ describe("a script", { skip }, () => {
     const hidden = [hostFolder(), machinesFolder, process.cwd(), "/root", "/run", "/sys"];
     const look = `ls -d ${hidden.join(" ")} 2>/dev/null; cut -d: -f1 /etc/group`;
     assert.equal(await stdoutOf(session, look), "user\nnogroup\n");
-    const folders = "/ /usr /usr/bin /etc /dev /home /workspace /home/user /tmp /dev/shm";
+    const folders = "/ /usr /usr/bin /etc /dev /home /workspace /agent /home/user /tmp /dev/shm";
     const writable = await stdoutOf(session, `for f in ${folders}; do test -w $f && echo $f; done; true`);
-    assert.equal(writable, "/workspace\n/home/user\n/tmp\n/dev/shm\n");
+    assert.equal(writable, "/workspace\n/agent\n/home/user\n/tmp\n/dev/shm\n");
   });
 
   test("inherits no variable, umask or ignored signal from the host", async () => {

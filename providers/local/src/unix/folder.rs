@@ -13,7 +13,7 @@ use super::{memory, os};
 const SUFFIX: &str = ".local-sandbox";
 const RELAY: &str = "relay";
 /// What scripts can write to, parents first. Nothing beside these is within their reach.
-pub const WRITABLE: [&str; 5] = ["workspace", "home", "shm", "tmp", STATE];
+pub const WRITABLE: [&str; 6] = ["workspace", "agent", "home", "shm", "tmp", STATE];
 pub const STATE: &str = "tmp/.tenantbox";
 
 /// Dropping it removes it.

@@ -52,8 +52,8 @@ const VERSIONED_SETTINGS: [&str; 3] = ["ImageMagick", "java", "python3"];
 /// A sandbox has its own of these, or none.
 const HOSTS_OWN: [&str; 3] = ["/proc", "/dev", "/sys"];
 /// Names in the machine's folder, and where scripts see them.
-const OWN_FOLDERS: [(&str, &str); 4] =
-    [("workspace", "/workspace"), ("home", "/home/user"), ("tmp", "/tmp"), ("shm", "/dev/shm")];
+const OWN_FOLDERS: [(&str, &str); 5] =
+    [("workspace", "/workspace"), ("agent", "/agent"), ("home", "/home/user"), ("tmp", "/tmp"), ("shm", "/dev/shm")];
 
 pub struct View<'a> {
     account: &'a mut Account,
@@ -135,7 +135,7 @@ pub fn check_read_only_path(path: &Path) -> Result<()> {
     if !path.is_absolute() || path.components().any(|part| part == Component::ParentDir) {
         return Err(invalid(path, "must be absolute, with no `..`"));
     }
-    let is_within = HOSTS_OWN.iter().chain(&["/workspace"]).any(|reserved| path.starts_with(reserved));
+    let is_within = HOSTS_OWN.iter().chain(&["/workspace", "/agent"]).any(|reserved| path.starts_with(reserved));
     let hides = OWN_FOLDERS.iter().any(|(_, place)| Path::new(place).starts_with(path));
     if is_within || hides { Err(invalid(path, "would take the place of the sandbox's own files")) } else { Ok(()) }
 }
