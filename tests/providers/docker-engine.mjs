@@ -1,7 +1,9 @@
 // The engine under test, through the docker command. Others may use it too, so all that a run makes has the run's name.
 import { execFile, execFileSync, spawnSync } from "node:child_process";
 import { createHash, randomBytes } from "node:crypto";
+import { once } from "node:events";
 import { copyFileSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { gzipSync } from "node:zlib";
@@ -55,6 +57,19 @@ export async function removeAll() {
   if (left.length > 0) await docker("rm", "--force", ...left);
   const images = (await docker("images", "--format", "{{.Repository}}:{{.Tag}}")).split("\n");
   await docker("rmi", ...images.filter((name) => name.includes(RUN)));
+}
+
+/** An engine that has no containers, and answers so when asked for one. `requests` has the methods other than GET. */
+export async function startStandIn(t, status, body) {
+  const requests = [];
+  const server = createServer(({ method, url }, response) => {
+    if (method === "GET") return response.end(JSON.stringify(url.endsWith("/version") ? { ApiVersion: "1.41" } : []));
+    requests.push(method);
+    return method === "POST" ? response.writeHead(status).end(JSON.stringify(body)) : response.writeHead(204).end();
+  });
+  t.after(() => server.close());
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return { serverUrl: `tcp://127.0.0.1:${server.address().port}`, requests };
 }
 
 /** A tar of a root that has BusyBox and `files`, and no /etc, /tmp or /home. */

@@ -46,6 +46,19 @@ describe("docker, with no engine", { skip: process.platform === "win32" && "it u
     assert.match(stdout, /^PERMISSION_DENIED No permission to use the socket.*docker group/, stderr);
   });
 
+  test("a limit that the engine would drop is refused, and so is a full disk", async (t) => {
+    const dropped = "Your kernel does not support memory limit capabilities. Limitation discarded.";
+    const cases = [
+      [201, { Id: "made", Warnings: [dropped] }, sandboxError("UNSUPPORTED", /cannot enforce a limit.*cgroups/)],
+      [500, { message: "write: no space left on device" }, sandboxError("RESOURCE_LIMIT", /is full.*prune/)],
+    ];
+    for (const [status, body, refusal] of cases) {
+      const { serverUrl, requests } = await engine.startStandIn(t, status, body);
+      await assert.rejects(run("true", withSettings({ serverUrl })), refusal);
+      assert.deepEqual(requests, ["POST", "DELETE"]);
+    }
+  });
+
   test("bad settings are refused when the home opens", async (t) => {
     const refusals = [
       [{ serverUrl: "docker.sock" }, "INVALID_ARGUMENT", /must be like unix:/],
