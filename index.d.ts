@@ -309,6 +309,8 @@ export interface AuditRecord {
     | "network"
     | "command"
     | "tool"
+    | "provider_tool"
+    | "sync"
     | "approval"
     | "checkpoint"
     | (string & {});

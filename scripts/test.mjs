@@ -2,6 +2,7 @@
 // shell none either.
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { DOCKER, KUBERNETES, LOCAL } from "../tests/providers/support.mjs";
 import { CARGO, installIfStale, ROOT, run } from "./run.mjs";
 
 const AREAS = ["tests", "examples"];
@@ -33,3 +34,7 @@ for (const folder of AREAS.flatMap(packagesIn)) installIfStale(folder);
 const exclusions = TESTED_THROUGH_API.flatMap((name) => ["--exclude", name]);
 run(CARGO, ["test", "--locked", "--workspace", ...exclusions, "--quiet"]);
 run(process.execPath, ["--test", "--test-reporter=spec", ...AREAS.flatMap(testsIn).sort()]);
+// The totals above leave out the tests of a suite that was skipped whole.
+for (const { provider, skip } of [LOCAL, DOCKER, KUBERNETES]) {
+  if (skip) console.log(`Skipped the tests on ${provider.name}: ${skip}.`);
+}
