@@ -115,7 +115,8 @@ export class Client {
   /** Makes ready for another attempt, or throws. */
   async #recover(exchange: Exchange, attempt: Attempt, setback: Setback): Promise<void> {
     const { ask, lease } = exchange;
-    exchange.mayHaveRun ||= setback.cause === "cut" && !ask.isRepeatable;
+    exchange.mayHaveRun ||= (setback.cause === "cut" || setback.cause === "silent") && !ask.isRepeatable;
+    if (setback.cause === "silent") throw exchange.mayHaveRun ? outcomeUnknown(this.endpoint.address) : setback.error;
     if (setback.cause === "final" || ask.isBackground) throw setback.error;
     if (setback.cause === "token-refused") {
       if (this.#token === attempt.token) this.#token = undefined;

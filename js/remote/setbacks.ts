@@ -14,6 +14,8 @@ export type Cause =
   | "away"
   /** The connection broke, so the request may have run. */
   | "cut"
+  /** The request may have run, and the service has already been waited for. */
+  | "silent"
   | "busy"
   | "home-gone"
   | "token-refused"
@@ -51,7 +53,8 @@ export function fromThrown(thrown: unknown, address: string): Setback {
     return { cause: "final", error: unreachable(address, code, cure) };
   }
   const error = unreachable(address, code || messageOf(fault));
-  if (fault instanceof Silence || code.startsWith("HPE_")) return { cause: "final", error };
+  if (fault instanceof Silence) return { cause: "silent", error };
+  if (code.startsWith("HPE_")) return { cause: "final", error };
   return { cause: syscall === "connect" || syscall === "getaddrinfo" ? "away" : "cut", error };
 }
 

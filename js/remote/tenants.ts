@@ -5,6 +5,7 @@ import type { AuditEngine, AuditHandle } from "../audit.js";
 import { invalid } from "../error.js";
 import { type Control, engine, settle } from "../requests.js";
 import type { TransferEngine } from "../transfer.js";
+import { notAService } from "./answers.js";
 import { Client } from "./client.js";
 import { RunningCall, remoteControl } from "./control.js";
 import { readAccess } from "./options.js";
@@ -58,5 +59,8 @@ export async function createTenantToken(options: TenantTokenOptions): Promise<Te
   const { tenantId, ttlSeconds, remote } = options ?? {};
   if (tenantId?.isWellFormed?.() === false) throw invalid("tenantId must not have a lone surrogate.");
   const body = bodyOf({ tenantId, ttlSeconds });
-  return new Client(readAccess(remote)).send({ method: "POST", path: "/v1/tokens", body, isRepeatable: true });
+  const ask = { method: "POST", path: "/v1/tokens", body, isRepeatable: true } as const;
+  const minted = await new Client(readAccess(remote)).send<TenantToken>(ask);
+  if (typeof minted?.token !== "string") throw notAService();
+  return minted;
 }

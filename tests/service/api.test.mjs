@@ -12,7 +12,7 @@ function testsIn(folder) {
 
 const HISTORY = ["diff", "fork", "snapshots", "undo"].map((name) => `volume/${name}.test.mjs`);
 
-for (const file of [...testsIn("api"), ...HISTORY, ...testsIn("transfer")]) {
+for (const file of [...testsIn("api"), ...testsIn("agent"), ...HISTORY, ...testsIn("transfer")]) {
   describe(`on a service: ${file}`, async () => {
     after(stopServers);
     await import(`../${file}`);

@@ -131,6 +131,15 @@ test("a stream that is cut goes on where it was", async (t) => {
   assert.deepEqual([heard.join(""), stdout], ["one\ntwo\n", "one\ntwo\n"]);
 });
 
+test("a service that falls silent does not hold a call for ever", async (t) => {
+  let isSilent = false;
+  const box = await connect(t, await proxyTo(t, await serverFor(t), () => isSilent));
+  isSilent = true;
+  await assert.rejects(box.bash("true"), sandboxError("PROVIDER_UNREACHABLE", /may have run/));
+  isSilent = false;
+  assert.equal((await box.bash("echo back")).stdout, "back\n");
+});
+
 test("a code sandbox has the languages that its profile allows", async (t) => {
   const server = await serverFor(t, { config: { profiles: { code: { python: false } } } });
   const service = new SandboxService(server.access);

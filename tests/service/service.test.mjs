@@ -113,7 +113,7 @@ inBothPlaces({}, ({ serviceFor }) => {
 });
 
 describe("on a real OS", { skip: LOCAL.skip }, () => {
-  inBothPlaces({ providers: { base: "local", code: "local" } }, ({ serviceFor, connect }) => {
+  inBothPlaces({ providers: { base: "local", code: "local", filesystem: "local" } }, ({ serviceFor, connect }) => {
     test("release ends the machine, and keeps the workspace", async (t) => {
       const [service, address] = [await serviceFor(t), newAddress()];
       const [before] = await service.connect(address);
@@ -122,6 +122,23 @@ describe("on a real OS", { skip: LOCAL.skip }, () => {
       await until(async () => (await output(before, sleepers)) === "1\n");
       await service.release(address);
       assert.equal(await output((await service.connect(address))[0], `cat f; ${sleepers}`), "kept\n0\n");
+    });
+
+    test("filesystem's scripts and file methods see the same files", async (t) => {
+      const files = await connect(t, "filesystem");
+      await files.write_file("a", "one two\n");
+      await files.create_directory("empty");
+      await files.move_file("a", "it's/b");
+      await files.edit_file("it's/b", [
+        { oldText: "one", newText: "1" },
+        { oldText: "two", newText: "2" },
+      ]);
+      assert.equal(await output(files, "cat it*/b"), "1 2\n");
+      assert.deepEqual((await files.directory_tree()).tree, [
+        { name: "empty", type: "directory", children: [] },
+        { name: "it's", type: "directory", children: [{ name: "b", type: "file" }] },
+      ]);
+      await assert.rejects(files.move_file("empty", "it's"), sandboxError("INVALID_ARGUMENT", /already exists/));
     });
 
     test("runCode uses the machine's own Python", async (t) => {
