@@ -27,6 +27,8 @@ export interface Screenshot {
 export interface GuiSettings {
   /** Default 1280 by 800. */
   screen?: { width: number; height: number } | undefined;
+  /** A program in the sandbox, or `false` for none. By default the first of openbox, xfwm4, fluxbox, icewm and jwm. */
+  windowManager?: string | false | undefined;
 }
 
 /** Its `bash` has the desktop's `DISPLAY`. */

@@ -38,19 +38,24 @@ const ACTIONS: Record<ComputerAction, { needs?: Field; takes?: readonly Field[] 
 /** About how long a character takes that is not on the keyboard. The others take half as long. */
 const KEYSTROKE_MS = 25;
 
+const SETTINGS = {
+  screen: SIZE_SETTING,
+  windowManager: { anyOf: [{ type: "string", minLength: 1 }, { const: false }] },
+};
+
 export const gui: Kind<GuiSettings> = {
   needsRealOs: true,
-  settings: ["screen"],
+  settings: ["screen", "windowManager"],
 
   sandbox(options, settings, { isRemote }) {
-    checkSettings("gui", settings, { screen: SIZE_SETTING });
+    checkSettings("gui", settings, SETTINGS);
     return isRemote ? options : showing(options);
   },
 
   async create(context) {
     const { session, settings } = context;
     const { width, height } = settings.screen ?? { width: 1280, height: 800 };
-    const driver = await Driver.connect("gui", { width, height }, context);
+    const driver = await Driver.connect("gui", { width, height, windowManager: settings.windowManager }, context);
     const about = `The screen is ${width} by ${height} pixels. Open a program with bash: setsid PROGRAM >/dev/null 2>&1 &`;
     return { tools: session.tools, operations: operationsOf({ computer_use: computerUse(about) }, session, driver) };
   },

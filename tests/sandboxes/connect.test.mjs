@@ -38,12 +38,20 @@ test("browser says how to get Playwright", { skip }, async (t) => {
   await assert.rejects(connecting, sandboxError("UNSUPPORTED", /npm install playwright-core/));
 });
 
+test("gui says how to get the window manager that it is told to use", {
+  skip: unlessInstalled("xdotool"),
+}, async (t) => {
+  const connecting = connect(t, "gui", { windowManager: "absent-wm" });
+  await assert.rejects(connecting, sandboxError("UNSUPPORTED", /apt-get install absent-wm$/));
+});
+
 test("a bad setting is named", async (t) => {
   const refuses = (type, settings, message) =>
     assert.rejects(connect(t, type, settings), sandboxError("INVALID_ARGUMENT", message));
   await refuses("browser", { viewport: { width: 1, height: 600 } }, /types.browser.viewport.width must be at least/);
   await refuses("gui", { screen: { width: 800 } }, /types.gui.screen.height is required/);
   await refuses("mobile", { device: "-s phone" }, /types.mobile.device/);
+  await refuses("gui", { windowManager: true }, /types.gui.windowManager/);
   await refuses("mobile", {}, /types.mobile.device/);
   await refuses("agentbay", { device: "watch" }, /types.agentbay.device must be one of/);
 });

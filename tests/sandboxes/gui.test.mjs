@@ -19,6 +19,7 @@ const FIELD = [100, 40];
 test("the gui sandbox", { skip }, async (t) => {
   const gui = await connect(t, "gui", {
     screen: { width: 800, height: 600 },
+    windowManager: false,
     sandbox: { blockedPatterns: [/launch/] },
   });
   const eventsUpTo = await openWindow(gui);
@@ -106,4 +107,17 @@ test("the gui sandbox", { skip }, async (t) => {
     await until(async () => /state were lost/.test((await look()).notes));
     await openWindow(gui);
   });
+});
+
+test("a window manager frames a window that opens at once", { skip: skip || unlessInstalled("openbox") }, async (t) => {
+  const gui = await connect(t, "gui");
+  const eventsUpTo = await openWindow(gui);
+  // Over the bare desktop, the wheel must not lead to another.
+  await gui.computer_use("scroll", [900, 600]);
+  const { image } = await gui.computer_use("screenshot");
+  assert.notEqual(colourAt(image, [150, 5]), "#2060c0");
+  assert.equal(colourAt(image, [300, 200]), "#2060c0");
+  await gui.computer_use("left_click", [100, 55]);
+  await gui.computer_use({ action: "type", text: "framed\n" });
+  await eventsUpTo("entered framed");
 });

@@ -57,7 +57,7 @@ test("browser", { skip: unlessInstalled("chromium") }, async (t) => {
 });
 
 test("gui", { skip: unlessInstalled("Xvfb", "xdotool", "wish") }, async (t) => {
-  const { sandbox } = await connectRemotely(t, "gui", local());
+  const { sandbox } = await connectRemotely(t, "gui", local(), { windowManager: false });
   const eventsUpTo = await openWindow(sandbox);
   await sandbox.computer_use("left_click", [100, 40]);
   await sandbox.computer_use({ action: "type", text: "from afar\n" });

@@ -2,14 +2,16 @@
 import { spawn } from "node:child_process";
 import { randomBytes, randomInt } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { findProgram, requireProgram, startServer } from "../programs.js";
+import { basename, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { findProgram, requireProgram, run, startServer } from "../programs.js";
 import { type Call, EXPORTS_FILE } from "../protocol.js";
 import { isListening } from "../sockets.js";
 
-export interface Screen {
+export interface Settings {
   width: number;
   height: number;
+  windowManager?: string | false | undefined;
 }
 
 /** How to connect to it. */
@@ -22,10 +24,11 @@ export const COOKIE_KIND = "MIT-MAGIC-COOKIE-1";
 const COOKIE_BYTES = 16;
 const SOCKETS = "/tmp/.X11-unix";
 const WINDOW_MANAGERS = ["openbox", "xfwm4", "fluxbox", "icewm", "jwm"];
+const WINDOW_MANAGER_MS = 10_000;
 const LOST = "The desktop had ended and was started again. Its windows and their state were lost.";
 
 /** Starts it unless it runs, and points this process at it. `notes` are for the caller. */
-export async function useDisplay({ folder, settings }: Call<Screen>): Promise<{ display: Display; notes: string[] }> {
+export async function useDisplay({ folder, settings }: Call<Settings>): Promise<{ display: Display; notes: string[] }> {
   const [authority, numberFile] = [join(folder, "authority"), join(folder, "display")];
   // The shell's variables outlast the machine, so they tell a replaced one from a first start.
   const hadStarted = process.env.XAUTHORITY === authority || existsSync(numberFile);
@@ -37,28 +40,40 @@ export async function useDisplay({ folder, settings }: Call<Screen>): Promise<{ 
   const isReady = () => isListening(socketPath);
   if (await isReady()) return { display: display(), notes: [] };
 
+  const windowManager = findWindowManager(settings);
   writeFileSync(authority, newAuthority(), { mode: 0o600 });
   // Xvfb makes this folder only when it is root.
   mkdirSync(SOCKETS, { recursive: true, mode: 0o1777 });
   const screen = ["-screen", "0", `${settings.width}x${settings.height}x24`, "-fbdir", folder, "-noreset"];
   const access = ["-auth", authority, "-nolisten", "tcp", "-nolisten", "local"];
-  const options = { detached: true, cwd: folder };
   await startServer({
     name: "Xvfb",
     command: [requireProgram("Xvfb", "xvfb"), `:${number}`, ...screen, ...access],
     logFile: join(folder, "log"),
     isReady,
-    options,
+    options: { detached: true, cwd: folder },
   });
-  const windowManager = findWindowManager();
-  if (windowManager) spawn(windowManager, { ...options, stdio: "ignore" });
+  if (windowManager) await startWindowManager(windowManager, folder);
   writeFileSync(numberFile, number);
   writeFileSync(join(folder, EXPORTS_FILE), `export DISPLAY=:${number} XAUTHORITY="$folder/authority"\n`);
   return { display: display(), notes: hadStarted ? [LOST] : [] };
 }
 
-export function findWindowManager(): string | undefined {
-  return findProgram(WINDOW_MANAGERS);
+/**
+ * One that is still starting can miss a new window, which then never shows. So it is asked for a single desktop until it
+ * obeys. That also keeps the wheel from scrolling to another, empty one.
+ */
+async function startWindowManager(program: string, folder: string): Promise<void> {
+  const ask = ["set_num_desktops", "1", "sleep", "0.05", "get_num_desktops"];
+  const obeys = async () => `${(await run("xdotool", ask, { timeoutMs: WINDOW_MANAGER_MS })).stdout}`.trim() === "1";
+  const child = spawn(program, { detached: true, cwd: folder, stdio: "ignore" }).on("error", () => {});
+  const deadline = Date.now() + WINDOW_MANAGER_MS;
+  while (child.exitCode === null && Date.now() < deadline && !(await obeys())) await sleep(50);
+}
+
+export function findWindowManager({ windowManager }: Settings): string | undefined {
+  if (windowManager === false) return undefined;
+  return windowManager ? requireProgram(windowManager, basename(windowManager)) : findProgram(WINDOW_MANAGERS);
 }
 
 export function readFrameBuffer(folder: string): Buffer {

@@ -4,7 +4,7 @@ import type { ComputerAction, ComputerUseInput, Point } from "../../../../index.
 import { screenshotOutcome } from "../files.js";
 import { requireProgram, run } from "../programs.js";
 import { type Call, Failure, failed, type Outcome, type Reply, withNotes } from "../protocol.js";
-import { type Display, findWindowManager, readFrameBuffer, type Screen, useDisplay } from "./display.js";
+import { type Display, findWindowManager, readFrameBuffer, type Settings, useDisplay } from "./display.js";
 import { typeableParts } from "./keymap.js";
 import { keyArguments, unknownKey } from "./keys.js";
 import { pngOfXwd } from "./png.js";
@@ -17,7 +17,7 @@ const CATCH_UP_MS = 150;
 /** Many programs see a drag only if the pointer is seen on its way. */
 const DRAG_STEPS = 8;
 
-export async function answer(call: Call<Screen>): Promise<Reply> {
+export async function answer(call: Call<Settings>): Promise<Reply> {
   const xdotool = requireProgram("xdotool", "xdotool xvfb");
   const { display, notes } = await useDisplay(call);
   const desktop = new Desktop(call, display, xdotool);
@@ -27,7 +27,7 @@ export async function answer(call: Call<Screen>): Promise<Reply> {
 
 class Desktop {
   constructor(
-    private readonly call: Call<Screen>,
+    private readonly call: Call<Settings>,
     private readonly display: Display,
     private readonly program: string,
   ) {}
@@ -70,7 +70,7 @@ class Desktop {
 
   async #click(button: string, count: number): Promise<void> {
     // Giving the keyboard to the window that is clicked is a window manager's job. It fails if that has just closed.
-    if (!findWindowManager()) await this.#run(["getmouselocation", "windowfocus"]);
+    if (!findWindowManager(this.call.settings)) await this.#run(["getmouselocation", "windowfocus"]);
     await this.#xdotool(clicks(button, count));
   }
 
