@@ -290,3 +290,13 @@ test("the browser sandbox", { skip }, async (t) => {
     assert.deepEqual(await browser.browser_close(), { success: true });
   });
 });
+
+test("without allowedHosts, the browser reaches nothing", { skip }, async (t) => {
+  const { other } = await startSite(t);
+  const browser = await connect(t, "browser", { playwrightPath: PLAYWRIGHT });
+  for (const url of [other.url, other.url.replace("http", "https")]) {
+    await assert.rejects(browser.browser_navigate(url), sandboxError("BLOCKED", /allowedHosts/));
+  }
+  assert.match((await browser.browser_navigate("data:text/html,<h1>Offline</h1>")).snapshot, /heading "Offline"/);
+  assert.equal(other.connections, 0);
+});

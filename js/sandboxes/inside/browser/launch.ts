@@ -19,6 +19,8 @@ const NAMES = ["chromium", "chromium-browser", "google-chrome-stable", "google-c
 
 const FLAGS = [
   "--disable-gpu",
+  // A page that failed to load would be tried again between calls.
+  "--disable-auto-reload",
   // UDP would go round a proxy.
   "--disable-quic",
   "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",

@@ -5,15 +5,20 @@ import { tunnel } from "../sockets.js";
 import type { Scene } from "./methods.js";
 import type { Tab } from "./tab.js";
 
-/** Chromium reports a download, or shows its page for an error, just after the navigation has failed. */
-const AFTERMATH_MS = 300;
+/** The longest wait for the download or the page about an error, which come just after a navigation has failed. */
+const AFTERMATH_MS = 10_000;
 
 export async function navigate(tab: Tab, url: string, { window, wait }: Scene): Promise<void> {
   tab.navigation = undefined;
+  const arrival = tab.nextArrival();
   const error = await tab.page.goto(url, { ...wait, waitUntil: "domcontentloaded" }).then(
     () => undefined,
-    (thrown: Error) => sleep(AFTERMATH_MS, thrown),
+    (thrown: Error) => thrown,
   );
+  // If it came later, it would interrupt the next call's navigation.
+  if (error && /Download is starting|net::(?!ERR_ABORTED)/.test(error.message)) {
+    await Promise.race([arrival, sleep(AFTERMATH_MS, undefined, { ref: false })]);
+  }
   const last = tab.navigation as Tab["navigation"];
   if (last?.blocked) {
     const rule = "Only the application can allow it, in sandbox.allowedHosts and allowedMethods.";

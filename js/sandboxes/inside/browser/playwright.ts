@@ -27,6 +27,7 @@ export interface Context {
 interface PageEvents {
   close: unknown;
   crash: unknown;
+  framenavigated: unknown;
   console: { type(): string; text(): string };
   pageerror: Error;
   dialog: Dialog;

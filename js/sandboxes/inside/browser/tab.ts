@@ -22,6 +22,7 @@ export class Tab {
   readonly #entries = new WeakMap<Request, NetworkRequest>();
   readonly #loading = new Set<Request>();
   #onDialog = () => {};
+  #onArrival = () => {};
 
   constructor(readonly page: Page) {
     page.on("console", (message) => this.#log(message.type(), message.text()));
@@ -33,7 +34,16 @@ export class Tab {
       this.dialog = dialog;
       this.#onDialog();
     });
+    page.on("download", () => this.#onArrival());
+    page.on("framenavigated", (frame) => frame === page.mainFrame() && this.#onArrival());
     this.#watchNetwork();
+  }
+
+  /** Resolves when the tab next shows another page, or starts a download. */
+  nextArrival(): Promise<void> {
+    return new Promise((resolve) => {
+      this.#onArrival = resolve;
+    });
   }
 
   /** A page that is busy or has a dialog open cannot be asked, and keeps its last title. */
