@@ -80,7 +80,7 @@ impl From<tenantbox_machine::Error> for Error {
             Fault::ImageNotFound => Code::ImageNotFound,
             Fault::Gone => Code::SandboxNotFound,
             Fault::TimedOut => Code::Timeout,
-            Fault::ResourceLimit => Code::ResourceLimit,
+            Fault::ResourceLimit | Fault::Throttled => Code::ResourceLimit,
         };
         Self { code, message: error.message }
     }

@@ -1,10 +1,10 @@
 //! Makes a sandbox, never twice, and waits until it runs scripts.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use tenantbox_machine::{Error, Fault, Folders, Progress, Result, Spec};
+use tenantbox_machine::{Error, Fault, Folders, Network, Progress, Result, Spec};
+use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep};
 
 use crate::cloud::{Cloud, Naming, Sandbox, State};
@@ -22,14 +22,19 @@ const DAEMON_TIMEOUT: Duration = Duration::from_secs(30);
 const FIRST_POLL: Duration = Duration::from_millis(100);
 const SLOWEST_POLL: Duration = Duration::from_secs(2);
 const IMAGE_WORDS: &[&str] = &["image", "template", "snapshot", "manifest", "pull access"];
+const EGRESS_WORDS: &[&str] =
+    &["networkpolicy", "network policy", "network access", "allowlist", "allow list", "invalid domain"];
+const QUOTA_WORDS: &[&str] = &["quota", "limit exceeded", "credits"];
+
+/// Stays false for as long as each request is plainly refused. It is locked while one is under way.
+pub type MayExist = Arc<Mutex<bool>>;
 
 pub struct Creation<'a> {
     pub cloud: &'a Arc<dyn Cloud>,
     pub name: &'a str,
     pub spec: &'a Spec,
     pub progress: Progress<'a>,
-    /// Stays false for as long as each request is plainly refused.
-    pub may_exist: &'a AtomicBool,
+    pub may_exist: MayExist,
 }
 
 impl Creation<'_> {
@@ -62,9 +67,7 @@ impl Creation<'_> {
     async fn create(&self, spec: &Spec) -> Outcome<Sandbox> {
         let mut backoff = Backoff::default();
         loop {
-            let outcome = self.cloud.create(self.name, spec).await;
-            self.may_exist.fetch_or(!outcome.as_ref().is_err_and(is_refusal), Ordering::Relaxed);
-            let failure = match outcome {
+            let failure = match self.request(spec).await {
                 Err(failure) if may_have_succeeded(&failure) => failure,
                 outcome => return outcome,
             };
@@ -76,11 +79,22 @@ impl Creation<'_> {
                     Ok(Some(sandbox)) => return Ok(sandbox),
                     Ok(None) if self.is_safe_to_repeat(&failure) => break,
                     Ok(None) if self.api().profile.naming == Naming::Label => {}
-                    Err(_) if failure.cause == Cause::Status(503) => break,
                     _ => return Err(failure),
                 }
             }
         }
+    }
+
+    /// The request is seen through even if the host gives up, or the removal could come before the sandbox does.
+    async fn request(&self, spec: &Spec) -> Outcome<Sandbox> {
+        let mut may_exist = self.may_exist.clone().lock_owned().await;
+        let (cloud, name, spec) = (self.cloud.clone(), self.name.to_owned(), spec.clone());
+        let request = tokio::spawn(async move {
+            let outcome = cloud.create(&name, &spec).await;
+            *may_exist |= !outcome.as_ref().is_err_and(is_refusal);
+            outcome
+        });
+        request.await.unwrap_or_else(|_| Err(Failure::new(Cause::Broken, "the request was cut short")))
     }
 
     async fn search(&self) -> Outcome<Option<Sandbox>> {
@@ -154,11 +168,21 @@ impl Creation<'_> {
         Error::new(Fault::Unreachable, message)
     }
 
+    /// Makers refuse a create with the same few statuses whatever is wrong, so only their words tell.
     fn explain(&self, failure: &Failure) -> Error {
-        if matches!(failure.cause, Cause::Status(400 | 404 | 422)) && failure.mentions(IMAGE_WORDS) {
-            return self.no_image(failure);
+        let (title, detail) = (self.api().profile.title, &failure.detail);
+        match failure.cause {
+            Cause::Status(400 | 403 | 422) if self.spec.network != Network::Open && failure.mentions(EGRESS_WORDS) => {
+                let cure = "Mend that, or set sandbox.network to \"open\" if scripts may reach any host";
+                Error::new(Fault::Unsupported, format_args!("{title} refused the egress rules ({detail}). {cure}."))
+            }
+            Cause::Status(400 | 403) if failure.mentions(QUOTA_WORDS) => {
+                let cure = "Check the account's plan and quota";
+                Error::new(Fault::ResourceLimit, format_args!("{title} has no room for a sandbox ({detail}). {cure}."))
+            }
+            Cause::Status(400 | 404 | 422) if failure.mentions(IMAGE_WORDS) => self.no_image(failure),
+            _ => failure.explain(self.api(), "create a sandbox"),
         }
-        failure.explain(self.api(), "create a sandbox")
     }
 
     fn no_image(&self, failure: &Failure) -> Error {

@@ -20,7 +20,7 @@ for temporary in /tmp /data/local/tmp "$HOME"; do
   [ -d "$temporary" ] && [ -w "$temporary" ] && break
 done
 state=$temporary/.tenantbox-$2
-[ "$1" = create ] || [ -d "$state/jobs" ] || fail lost
+[ "$1" != find ] || [ -d "$state/jobs" ] || fail lost
 claim "$state/jobs" || fail "lacks /tmp"
 # A maker may write uploads as its usual user, though commands run as root.
 [ "$(id -u)" != 0 ] || chmod 777 "$state/jobs"
@@ -32,9 +32,13 @@ for workspace in /workspace "$home/workspace"; do
   claim "$workspace" && break
 done
 
+# Without it, the agent's files go in the home folder.
+[ "$1" != create ] || claim /agent
+
 if [ "$1" = wipe ]; then
-  chmod -R u+rwX "$workspace"
-  rm -rf "$workspace" "$state"
+  set -- "$workspace" /agent "$home/.agent" "$state"
+  chmod -R u+rwX "$@"
+  rm -rf "$@"
 fi 2>/dev/null
 
 printf %s "@tenantbox folders $(id -u) " $(printf '%s\n' "$workspace" "$home" "$state" | base64)

@@ -1,13 +1,12 @@
 //! The lifecycle that is the same on every cloud.
 
-use std::collections::HashSet;
-use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tenantbox_machine::{Machine, Progress, Provider, Result, Spec, async_trait};
 
 use crate::cloud::{Cloud, State};
-use crate::creation::Creation;
+use crate::creation::{Creation, MayExist};
 use crate::egress::Allowed;
 use crate::folders::{self, Found, Purpose};
 use crate::http::{Failure, Outcome, Repeat, retry};
@@ -18,14 +17,14 @@ const MOST_ID_BYTES: usize = 200;
 struct CloudProvider {
     cloud: Arc<dyn Cloud>,
     place: String,
-    /// Names whose create was refused. To look for them would be refused too, and would pass for a leftover.
-    never_made: Mutex<HashSet<String>>,
+    /// By name, the creates that have not succeeded.
+    unfinished: Mutex<HashMap<String, MayExist>>,
 }
 
 /// `scope` is the team and project, where a maker has those. The key is no part of the place, as keys get replaced.
 pub fn provider_of(cloud: impl Cloud + 'static, scope: &[&str]) -> Arc<dyn Provider> {
     let place = [&[cloud.api().base.as_str()], scope].concat().join(" ");
-    Arc::new(CloudProvider { cloud: Arc::new(cloud), place, never_made: Mutex::default() })
+    Arc::new(CloudProvider { cloud: Arc::new(cloud), place, unfinished: Mutex::default() })
 }
 
 #[async_trait]
@@ -44,12 +43,10 @@ impl Provider for CloudProvider {
     }
 
     async fn create(&self, name: &str, spec: &Spec, progress: Progress<'_>) -> Result<Arc<dyn Machine>> {
-        let may_exist = AtomicBool::new(false);
-        let created = Creation { cloud: &self.cloud, name, spec, progress, may_exist: &may_exist }.run().await;
-        if !may_exist.into_inner() {
-            self.never_made.lock().unwrap_or_else(PoisonError::into_inner).insert(name.into());
-        }
-        Ok(Arc::new(created?))
+        let may_exist = self.unfinished().entry(name.into()).or_default().clone();
+        let machine = Creation { cloud: &self.cloud, name, spec, progress, may_exist }.run().await?;
+        self.unfinished().remove(name);
+        Ok(Arc::new(machine))
     }
 
     async fn find(&self, _name: &str, id: &str, spec: &Spec) -> Result<Option<Arc<dyn Machine>>> {
@@ -58,7 +55,11 @@ impl Provider for CloudProvider {
     }
 
     async fn remove(&self, name: &str, id: Option<&str>) -> Result<()> {
-        if self.never_made.lock().unwrap_or_else(PoisonError::into_inner).remove(name) {
+        let unfinished = self.unfinished().remove(name);
+        // To look for one whose create was refused would be refused too, and it would pass for a leftover.
+        if let Some(may_exist) = unfinished
+            && !*may_exist.lock().await
+        {
             return Ok(());
         }
         match id {
@@ -73,6 +74,10 @@ impl Provider for CloudProvider {
 }
 
 impl CloudProvider {
+    fn unfinished(&self) -> MutexGuard<'_, HashMap<String, MayExist>> {
+        self.unfinished.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     async fn reconnect(&self, id: &str, spec: &Spec) -> Outcome<Option<Arc<dyn Machine>>> {
         let State::Running(shell) = self.cloud.inspect(checked(id)?, spec.is_root).await? else { return Ok(None) };
         let found = retry(Repeat::Freely, || folders::visit(self.cloud.api(), &*shell, id, Purpose::Find)).await?;

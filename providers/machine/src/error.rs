@@ -18,6 +18,8 @@ pub enum Fault {
     Gone,
     TimedOut,
     ResourceLimit,
+    /// The provider asks for fewer requests, which says nothing against the machine.
+    Throttled,
 }
 
 /// The message names the cause and the cure, and never holds a key.

@@ -13,7 +13,7 @@ use super::{DEFAULT_IMAGE, LABEL};
 use crate::cloud::{CAPABILITIES, Cloud, Naming, Profile, Sandbox, State};
 use crate::config::{Config, check_whole_cores, invalid, lifetime_in, unsupported, whole_cores};
 use crate::egress::Allowed;
-use crate::http::{Api, Chunks, Outcome, file_part};
+use crate::http::{Api, Backoff, Cause, Chunks, Outcome, file_part};
 use crate::provider::{checked, provider_of};
 use crate::shell::{COMMAND_TIMEOUT, Command, Limits, Shell, whole};
 
@@ -67,10 +67,11 @@ impl Cloud for Daytona {
 
     fn check(&self, spec: &Spec) -> Result<()> {
         check_whole_cores(&PROFILE, spec)?;
+        check_hosts(&spec.network)?;
         if spec.memory_bytes.is_some_and(|bytes| bytes % GIB != 0) {
             return Err(unsupported(&PROFILE, "has memory only in whole GiB. Round sandbox.provider.memory"));
         }
-        if self.snapshot.is_some() && image_of(spec).is_some() {
+        if self.snapshot.is_some() && has_own_image_or_size(spec) {
             return Err(invalid("A snapshot has its own image and size. Give sandbox.provider.snapshot or those."));
         }
         // It becomes a line of a Dockerfile.
@@ -88,7 +89,7 @@ impl Cloud for Daytona {
             "labels": { LABEL: name },
             "target": self.region,
             "snapshot": self.snapshot,
-            "buildInfo": image_of(spec).map(|image| json!({ "dockerfileContent": format!("FROM {image}\n") })),
+            "buildInfo": self.dockerfile(spec).map(|content| json!({ "dockerfileContent": content })),
             "user": spec.is_root.then_some("root"),
             "cpu": whole_cores(spec),
             "memory": spec.memory_bytes.map(|bytes| bytes / GIB),
@@ -101,38 +102,84 @@ impl Cloud for Daytona {
             "networkAllowList": list(ranges),
         });
         let sandbox: Described = self.api.post(&["sandbox"]).json(body).at_most_once().reply().await?;
-        Ok(Sandbox { id: sandbox.id.clone(), state: self.state_of(sandbox)? })
+        // A failure to find its toolbox must not look like a failure to create it.
+        Ok(Sandbox { id: sandbox.id, state: State::Starting(sandbox.state.unwrap_or_default()) })
     }
 
     async fn inspect(&self, id: &str, _is_root: bool) -> Outcome<State> {
-        self.state_of(self.api.get(&["sandbox", id]).reply().await?)
+        let sandbox = self.describe(id).await?;
+        Ok(match sandbox.state.as_deref().unwrap_or_default() {
+            "started" | "snapshotting" | "forking" | "resizing" => {
+                State::Running(Box::new(self.toolbox(sandbox).await?))
+            }
+            "build_failed" => {
+                State::Ended(format!("the image was not built: {}", sandbox.error_reason.unwrap_or_default()))
+            }
+            state if ENDED.contains(&state) => State::Ended(sandbox.error_reason.unwrap_or_else(|| state.into())),
+            state => State::Starting(state.into()),
+        })
     }
 
+    /// It is refused for as long as the sandbox is starting, stopping or being deleted.
     async fn delete(&self, id: &str) -> Outcome<()> {
-        self.api.delete(&["sandbox", id]).done().await
+        let mut backoff = Backoff::default();
+        loop {
+            let failure = match self.api.delete(&["sandbox", id]).done().await {
+                Err(failure) if matches!(failure.cause, Cause::Status(400 | 409)) => failure,
+                outcome => return outcome,
+            };
+            if matches!(self.describe(id).await?.state.as_deref(), Some("destroying" | "destroyed")) {
+                return Ok(());
+            }
+            if !backoff.wait(failure.retry_after).await {
+                return Err(failure);
+            }
+        }
     }
 }
 
 impl Daytona {
-    fn state_of(&self, sandbox: Described) -> Outcome<State> {
-        let state = sandbox.state.unwrap_or_default();
-        Ok(match (state.as_str(), sandbox.toolbox_proxy_url) {
-            ("started", Some(proxy)) => {
-                let api = self.api.beside(&proxy)?.under(&[checked(&sandbox.id)?]).with_bearer(&self.key);
-                State::Running(Box::new(Toolbox { api }))
-            }
-            ("build_failed", _) => {
-                State::Ended(format!("the image was not built: {}", sandbox.error_reason.unwrap_or_default()))
-            }
-            (word, _) if ENDED.contains(&word) => State::Ended(sandbox.error_reason.unwrap_or(state)),
-            _ => State::Starting(state),
-        })
+    /// Only a sandbox that is built from an image can be given a size, and commands run as that image's user.
+    fn dockerfile(&self, spec: &Spec) -> Option<String> {
+        let is_built = self.snapshot.is_none() && (has_own_image_or_size(spec) || spec.is_root);
+        let user = if spec.is_root { "USER root\n" } else { "" };
+        is_built.then(|| format!("FROM {}\n{user}", spec.image.as_deref().unwrap_or(DEFAULT_IMAGE)))
+    }
+
+    async fn describe(&self, id: &str) -> Outcome<Described> {
+        self.api.get(&["sandbox", id]).reply().await
+    }
+
+    async fn toolbox(&self, sandbox: Described) -> Outcome<Toolbox> {
+        #[derive(Deserialize)]
+        struct Proxy {
+            url: String,
+        }
+        let id = checked(&sandbox.id)?;
+        let proxy = match sandbox.toolbox_proxy_url.filter(|url| !url.is_empty()) {
+            Some(url) => url,
+            None => self.api.get(&["sandbox", id, "toolbox-proxy-url"]).reply::<Proxy>().await?.url,
+        };
+        Ok(Toolbox { api: self.api.beside(&proxy)?.under(&[id]).with_bearer(&self.key) })
     }
 }
 
-/// Only a sandbox that is built from an image can be given a size.
-fn image_of(spec: &Spec) -> Option<&str> {
-    spec.image.as_deref().or((spec.cpu.is_some() || spec.memory_bytes.is_some()).then_some(DEFAULT_IMAGE))
+fn check_hosts(network: &Network) -> Result<()> {
+    let Allowed { domains, ranges } = Allowed::of(network);
+    if !domains.is_empty() && !ranges.is_empty() {
+        return Err(unsupported(
+            &PROFILE,
+            "allows names or addresses, not both. Give one kind in sandbox.allowedHosts",
+        ));
+    }
+    if ranges.iter().any(|range| range.contains(':')) {
+        return Err(unsupported(&PROFILE, "has no rules for IPv6. Remove those addresses from sandbox.allowedHosts"));
+    }
+    Ok(())
+}
+
+fn has_own_image_or_size(spec: &Spec) -> bool {
+    spec.image.is_some() || spec.cpu.is_some() || spec.memory_bytes.is_some()
 }
 
 struct Toolbox {

@@ -79,14 +79,12 @@ impl Cloud for E2b {
     }
 
     async fn create(&self, name: &str, spec: &Spec) -> Outcome<Sandbox> {
-        let Allowed { domains, ranges } = Allowed::of(&spec.network);
-        let rules = json!({ "allowOut": ([domains, ranges].concat()), "denyOut": ["0.0.0.0/0"] });
         let body = json!({
             "templateID": spec.image.as_deref().unwrap_or("base"),
             "timeout": lifetime_in(Duration::from_secs(1), spec),
             "metadata": { LABEL: name },
             "allow_internet_access": spec.network != Network::None,
-            "network": matches!(spec.network, Network::Hosts(_)).then_some(rules),
+            "network": rules_of(&spec.network),
         });
         let call =
             self.api.post(&["v2", "sandboxes"]).json(body).with(|request| request.header("idempotency-key", name));
@@ -139,6 +137,19 @@ impl E2b {
             domain @ ("e2b.app" | "e2b.dev" | "e2b.pro") => format!("https://sandbox.{domain}"),
             domain => format!("https://{DAEMON_PORT}-{}.{domain}", checked(&sandbox.id)?),
         })
+    }
+}
+
+/// Public traffic is what comes in: by default, anyone who knows a sandbox's id can reach a port that a script opens.
+fn rules_of(network: &Network) -> Option<Value> {
+    let Allowed { domains, ranges } = Allowed::of(network);
+    let allowed = [domains, ranges].concat();
+    match network {
+        Network::None => Some(json!({ "allowPublicTraffic": false })),
+        Network::Hosts(_) => {
+            Some(json!({ "allowPublicTraffic": false, "allowOut": allowed, "denyOut": ["0.0.0.0/0"] }))
+        }
+        Network::Open => None,
     }
 }
 

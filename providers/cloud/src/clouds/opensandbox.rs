@@ -16,7 +16,7 @@ use super::{DEFAULT_IMAGE, LABEL};
 use crate::cloud::{CAPABILITIES, Cloud, Naming, Profile, Sandbox, State};
 use crate::config::{Config, address, lifetime_in, unsupported};
 use crate::egress::Allowed;
-use crate::http::{Api, Chunks, Outcome, file_part, json_lines};
+use crate::http::{Api, Cause, Chunks, Failure, Outcome, file_part, json_lines};
 use crate::provider::provider_of;
 use crate::shell::{COMMAND_TIMEOUT, Command, Limits, Shell};
 
@@ -118,7 +118,7 @@ impl Cloud for OpenSandbox {
             "networkPolicy": (spec.network != Network::Open).then(|| json!({ "defaultAction": "deny", "egress": rules })),
         });
         let call = self.api.post(&["sandboxes"]).json(body).with(|request| request.timeout(CREATE_TIMEOUT));
-        let Described { id, status, .. } = call.at_most_once().reply().await?;
+        let Described { id, status, .. } = call.at_most_once().reply().await.map_err(by_its_code)?;
         // A failure to find its daemon must not look like a failure to create it.
         Ok(Sandbox { id, state: State::Starting(status.state.to_lowercase()) })
     }
@@ -157,6 +157,15 @@ impl OpenSandbox {
             }
             _ => api,
         })
+    }
+}
+
+/// An image that cannot be pulled is a 500, though nothing was made and another try would fare no better.
+fn by_its_code(failure: Failure) -> Failure {
+    if failure.mentions(&["image_pull_failed", "failed to pull image"]) {
+        Failure { cause: Cause::Status(404), ..failure }
+    } else {
+        failure
     }
 }
 

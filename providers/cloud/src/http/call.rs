@@ -1,12 +1,11 @@
 //! One request, which may be sent several times.
 
 use std::error::Error as _;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 use std::{io, iter};
 
 use bytes::Bytes;
 use futures_util::{StreamExt, TryStreamExt};
-use reqwest::header::RETRY_AFTER;
 use reqwest::multipart::Part;
 use reqwest::{Method, RequestBuilder, Response, StatusCode};
 use serde::de::DeserializeOwned;
@@ -14,6 +13,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::client::client_for;
+use super::retry_after::retry_after;
 use super::{Api, Cause, Chunks, Failure, Outcome, Repeat, retry};
 
 /// From the first byte sent to the last one read.
@@ -129,14 +129,6 @@ pub fn file_part(name: &'static str, content: &Bytes) -> Part {
 /// The outer errors only say that a request failed, and give its URL.
 fn innermost(error: &reqwest::Error) -> String {
     iter::successors(error.source(), |&error| error.source()).last().map(ToString::to_string).unwrap_or_default()
-}
-
-fn retry_after(response: &Response) -> Option<Duration> {
-    let text = response.headers().get(RETRY_AFTER)?.to_str().ok()?;
-    match text.parse() {
-        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
-        Err(_) => httpdate::parse_http_date(text).ok()?.duration_since(SystemTime::now()).ok(),
-    }
 }
 
 /// What a refusal says, wherever its maker puts that.

@@ -26,11 +26,13 @@ pub struct Failure {
     /// Holds no key: a server's words come through [`Api::quote`].
     pub detail: String,
     pub retry_after: Option<Duration>,
+    /// An earlier try of the same request may have been carried out.
+    pub follows_doubt: bool,
 }
 
 impl Failure {
     pub fn new(cause: Cause, detail: impl Into<String>) -> Self {
-        Self { cause, detail: detail.into(), retry_after: None }
+        Self { cause, detail: detail.into(), retry_after: None, follows_doubt: false }
     }
 
     pub fn malformed(detail: &'static str) -> Self {
@@ -39,6 +41,16 @@ impl Failure {
 
     pub fn is_missing(&self) -> bool {
         matches!(self.cause, Cause::Status(404 | 410))
+    }
+
+    /// Whether it is sure that no try of the request got as far as the sandbox.
+    pub fn was_turned_away(&self) -> bool {
+        !self.follows_doubt && matches!(self.cause, Cause::Unsent | Cause::Status(401..=403 | 429))
+    }
+
+    /// Whether the same request may fare better later.
+    pub fn may_pass(&self) -> bool {
+        matches!(self.cause, Cause::Unsent | Cause::Broken | Cause::Status(408 | 429 | 500 | 502..=504 | 520..))
     }
 
     pub fn mentions(&self, words: &[&str]) -> bool {
@@ -67,9 +79,7 @@ impl Failure {
             Cause::Status(401 | 403) if api.secrets().is_empty() => (Fault::NotConfigured, format!("Set {key}")),
             Cause::Status(401 | 403) => (Fault::Unauthorized, format!("Check {key}, and what that key may do")),
             Cause::Status(402 | 413 | 507) => (Fault::ResourceLimit, "Check the account's plan and quota".into()),
-            Cause::Status(429) => {
-                (Fault::ResourceLimit, format!("The account is at a rate limit, so try again {wait}"))
-            }
+            Cause::Status(429) => (Fault::Throttled, format!("The account is at a rate limit, so try again {wait}")),
             Cause::Status(400 | 409 | 422) => (Fault::InvalidSetting, "Check the settings in sandbox.provider".into()),
             Cause::Status(408 | 500..) | Cause::Broken => (Fault::Unreachable, format!("Try again {wait}")),
             Cause::Status(_) | Cause::Malformed | Cause::Unsent => {

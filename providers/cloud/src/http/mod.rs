@@ -5,6 +5,7 @@ mod client;
 mod failure;
 mod records;
 mod retry;
+mod retry_after;
 
 use reqwest::Method;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};

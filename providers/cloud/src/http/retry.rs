@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 
-use super::{Cause, Failure, Outcome};
+use super::{Failure, Outcome};
 
 const MOST_RETRIES: u32 = 5;
 const FIRST_WAIT: Duration = Duration::from_millis(125);
@@ -45,25 +45,22 @@ pub async fn retry<T, Attempt>(repeat: Repeat, attempt: impl Fn() -> Attempt) ->
 where
     Attempt: Future<Output = Outcome<T>>,
 {
-    let mut backoff = Backoff::default();
+    let (mut backoff, mut follows_doubt) = (Backoff::default(), false);
     loop {
-        let failure = match attempt().await {
+        let failure = match attempt().await.map_err(|failure| Failure { follows_doubt, ..failure }) {
             Err(failure) if repeat.allows(&failure) => failure,
             outcome => return outcome,
         };
         if !backoff.wait(failure.retry_after).await {
             return Err(failure);
         }
+        follows_doubt = !failure.was_turned_away();
         tracing::debug!(cause = ?failure.cause, "trying a request to a cloud again");
     }
 }
 
 impl Repeat {
     fn allows(self, failure: &Failure) -> bool {
-        match failure.cause {
-            Cause::Unsent | Cause::Status(429) => true,
-            Cause::Broken | Cause::Status(408 | 500 | 502..=504 | 520..) => matches!(self, Self::Freely),
-            Cause::Malformed | Cause::Status(_) => false,
-        }
+        failure.may_pass() && (matches!(self, Self::Freely) || failure.was_turned_away())
     }
 }

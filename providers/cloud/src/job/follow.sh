@@ -29,9 +29,11 @@ send() {
   naps=0
 }
 
-# A process that has ended but has not been reaped has no directory.
+# A process that has ended still takes signals until it is reaped, which a container's first process may never do.
 is_supervised() {
-  read -r pid <"$job" && kill -0 "$pid" && { [ ! -d "/proc/$pid" ] || [ -e "/proc/$pid/cwd" ]; }
+  read -r pid <"$job" && kill -0 "$pid" || return
+  read -r status <"/proc/$pid/stat" || return 0
+  case ${status##*) } in Z*) return 1 ;; esac
 } 2>/dev/null
 
 LC_ALL=C

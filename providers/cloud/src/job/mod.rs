@@ -18,7 +18,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use self::commands::{Commands, Position};
 pub use self::frames::{Frame, Frames};
-use crate::http::{Backoff, Cause, Failure};
+use crate::http::{Backoff, Cause, Chunks, Failure, Outcome};
 use crate::machine::Connection;
 use crate::shell::Command;
 
@@ -29,8 +29,9 @@ pub async fn start(connection: Arc<Connection>, script: &str, input: Input) -> R
     let path = format!("{}/jobs/{name}", connection.folders.state);
     let commands = Commands { job: path, limits: connection.shell.limits() };
     let (sender, receiver) = mpsc::channel(EVENTS_AHEAD);
-    let job = Job { connection, name, commands, position: Position::default(), launch: None, sender };
-    let task = AbortOnDropHandle::new(tokio::spawn(job.with_launch(script, input).await?.run()));
+    let mut job = Job { connection, name, commands, position: Position::default(), launch: None, sender };
+    let reply = job.launch(script, input).await?;
+    let task = AbortOnDropHandle::new(tokio::spawn(job.run(reply)));
     let next =
         |(mut receiver, task): (mpsc::Receiver<_>, _)| async { Some((receiver.recv().await?, (receiver, task))) };
     Ok(stream::unfold((receiver, task), next).boxed())
@@ -57,48 +58,63 @@ enum Round {
 }
 
 impl Job {
-    async fn with_launch(mut self, script: &str, input: Input) -> Result<Self> {
+    /// It fails only if the script has surely not started. Any other failure is in the reply, for `follow` to look into.
+    async fn launch(&mut self, script: &str, input: Input) -> Result<Outcome<Chunks>> {
         let connection = &self.connection;
         let input = match input::deliver(&*connection.shell, &self.commands.job, input).await {
             Ok(input) => input,
             Err(failure) => return Err(connection.explain(&failure, "take a command's input").await),
         };
         self.launch = Some(self.commands.launch(script, input, &connection.take_finished()));
-        Ok(self)
+        match self.ask().await {
+            Err(failure) if failure.was_turned_away() => Err(connection.explain(&failure, "run a command").await),
+            reply => Ok(reply),
+        }
     }
 
-    async fn run(mut self) {
-        let exit = self.follow().await.map(Event::Exit);
+    async fn ask(&self) -> Outcome<Chunks> {
+        match &self.launch {
+            Some(launch) => self.connection.shell.run(launch).await,
+            None => self.connection.shell.run(&self.commands.follow(self.position)).await,
+        }
+    }
+
+    async fn run(mut self, reply: Outcome<Chunks>) {
+        let exit = self.follow(reply).await.map(Event::Exit);
         self.emit(exit).await;
     }
 
-    async fn follow(&mut self) -> Result<i32> {
-        let mut backoff = Backoff::default();
+    async fn follow(&mut self, first: Outcome<Chunks>) -> Result<i32> {
+        let (mut first, mut backoff) = (Some(first), Backoff::default());
         loop {
+            let reply = match first.take() {
+                Some(reply) => reply,
+                None => self.ask().await,
+            };
             let before = self.position.stdout + self.position.stderr;
-            let round = self.round().await;
+            let round = self.round(reply).await;
             if matches!(round, Round::More) || self.position.stdout + self.position.stderr > before {
                 backoff = Backoff::default();
             }
-            let (failure, may_pass) = match round {
+            let (may_pass, failure) = match round {
                 Round::Exit(code) => return Ok(code),
                 Round::More => continue,
                 Round::Lost => return Err(self.connection.declare_lost()),
                 // A proxy may also say that of a sandbox which it cannot reach for a moment.
-                Round::Refused(failure) if failure.is_missing() => (failure, true),
-                Round::Refused(failure) => (failure, false),
-                Round::BrokeOff(failure) => (failure, true),
+                Round::Refused(failure) if failure.is_missing() => (true, failure),
+                // To give up on a script that runs is to lose its work, so that gets more tries than one request has.
+                Round::Refused(failure) => (self.launch.is_none() && failure.may_pass(), failure),
+                Round::BrokeOff(failure) => (true, failure),
             };
             let error = self.connection.explain(&failure, "run a command").await;
-            if error.fault == Fault::Gone || !may_pass || !backoff.wait(None).await {
+            if error.fault == Fault::Gone || !may_pass || !backoff.wait(failure.retry_after).await {
                 return Err(error);
             }
         }
     }
 
-    async fn round(&mut self) -> Round {
-        let follow = self.commands.follow(self.position);
-        let mut frames = match self.connection.shell.run(self.launch.as_ref().unwrap_or(&follow)).await {
+    async fn round(&mut self, reply: Outcome<Chunks>) -> Round {
+        let mut frames = match reply {
             Ok(output) => Frames::of(output),
             Err(failure) => return Round::Refused(failure),
         };

@@ -39,10 +39,9 @@ const PROFILE: Profile = Profile {
 fn connect(settings: Settings) -> Result<Arc<dyn Provider>> {
     let mut config = Config::new(&PROFILE, settings);
     let key = config.key()?;
-    let region = config.optional("region", &["AGENTBAY_REGION_ID"])?;
-    let host_part = region.as_deref().unwrap_or("cn-hangzhou");
-    check_host_part(host_part, "region")?;
-    let api = Api::new(&PROFILE, config.server(&format!("agentbay.{host_part}.aliyuncs.com"))?).with_secret(&key);
+    let region = config.optional("region", &["AGENTBAY_REGION_ID"])?.unwrap_or_else(|| "cn-hangzhou".into());
+    check_host_part(&region, "region")?;
+    let api = Api::new(&PROFILE, config.server(&format!("agentbay.{region}.aliyuncs.com"))?).with_secret(&key);
     let policy = config.optional("policyId", &[])?;
     config.finish()?;
     Ok(provider_of(AgentBay { rpc: Rpc { api, key }, region, policy }, &[]))
@@ -50,7 +49,7 @@ fn connect(settings: Settings) -> Result<Arc<dyn Provider>> {
 
 struct AgentBay {
     rpc: Rpc,
-    region: Option<String>,
+    region: String,
     policy: Option<String>,
 }
 
@@ -70,13 +69,13 @@ impl Cloud for AgentBay {
         let (labels, minutes) = (labels_of(name), lifetime_in(Duration::from_secs(60), spec).to_string());
         let mut fields = vec![
             ("ImageId", spec.image.as_deref().unwrap_or("linux_latest")),
+            ("LoginRegionId", &self.region),
             ("Labels", &labels),
             ("MaxRuntime", &minutes),
             // For being idle, which the host sees to. The default is 5 minutes.
             ("Timeout", &minutes),
         ];
         fields.extend(self.policy.as_deref().map(|policy| ("McpPolicyId", policy)));
-        fields.extend(self.region.as_deref().map(|region| ("LoginRegionId", region)));
         let session: Described = self.rpc.call("CreateMcpSession", &fields, Repeat::IfUnheard).await?;
         let id = session.session_id.clone().unwrap_or_default();
         Ok(Sandbox { state: self.state_of(&id, session)?, id })
