@@ -22,7 +22,8 @@ use crate::diagnostics::contain;
 use crate::error::{Code, Error, Reply, Result};
 use crate::input::Input;
 
-/// They only parse and move bytes. Calls run on the workers.
+/// They only parse and move bytes, and one that is woken wakes another. Calls run on the workers.
+const CORES_PER_IO_THREAD: usize = 2;
 const MOST_IO_THREADS: usize = 8;
 const BACKLOG: u32 = 4096;
 const SWEEP_INTERVAL: Duration = Duration::from_millis(500);
@@ -49,7 +50,8 @@ impl Server {
         let mut config = Config::read(&config.text()?, data_dir)
             .map_err(|error| Error::new(error.code, format_args!("The config cannot be used. {error}")))?;
 
-        let threads = thread::available_parallelism().map_or(1, |cores| cores.get().min(MOST_IO_THREADS));
+        let threads = thread::available_parallelism()
+            .map_or(1, |cores| (cores.get() / CORES_PER_IO_THREAD).clamp(1, MOST_IO_THREADS));
         let runtime =
             Builder::new_multi_thread().worker_threads(threads).thread_name("tenantbox-http").enable_all().build();
         let runtime = runtime.map_err(no_threads)?;
