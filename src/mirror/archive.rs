@@ -4,6 +4,7 @@ use std::io::{self, Read, Write};
 
 use bstr::ByteSlice;
 use tar::{EntryType, Header};
+use tenantbox_fs::Timestamp;
 
 const BLOCK_BYTES: usize = 512;
 const NAME_BYTES: usize = 100;
@@ -24,6 +25,13 @@ impl<W: Write> Writer<W> {
     pub fn file(&mut self, path: &[u8], mode: u32, modified: i64, size: u64, content: impl Read) -> io::Result<()> {
         self.header(EntryType::Regular, [path, b""], mode, size, modified)?;
         self.body(size, content)
+    }
+
+    /// Gives the next member a finer time than its header can hold.
+    pub fn exact_time(&mut self, time: Timestamp) -> io::Result<()> {
+        let record = format!("36 mtime={:016}.{:09}\n", time.seconds(), time.0.rem_euclid(1_000_000_000));
+        self.header(EntryType::XHeader, [b"./PaxHeader", b""], 0o644, record.len() as u64, 0)?;
+        self.body(record.len() as u64, record.as_bytes())
     }
 
     /// Ends with the file by which `unpack` knows that it has had all.

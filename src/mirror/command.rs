@@ -13,7 +13,8 @@ use tenantbox_machine::Input;
 use tokio_util::sync::CancellationToken;
 
 use super::History;
-use super::link::{Break, DRAINED, EXITED, Link, Mark};
+use super::link::{Break, DRAINED, EXITED, Link};
+use super::mark::Mark;
 use super::order::Order;
 use super::push::PIECE_BYTES;
 use super::visit::{Failure, Result, Visit, expect, new_nonce, next_mark};

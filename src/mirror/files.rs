@@ -3,8 +3,9 @@
 use bstr::ByteSlice;
 use tenantbox_fs::Errno;
 
-use super::link::{Break, Mark};
+use super::link::Break;
 use super::listing::{MOST_LISTING_BYTES, Record};
+use super::mark::Mark;
 use super::order::Order;
 use super::push::PIECE_BYTES;
 use super::visit::{Failure, Result, Visit, new_nonce, next_mark};

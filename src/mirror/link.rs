@@ -1,14 +1,10 @@
 //! One script on a machine, for a thread that may block. Its output is cut into sections by marks.
-//!
-//! A mark is a control character, a name that is new for each link, some words and a newline. A script can forge one,
-//! so marks keep order, and are no ground for trust.
 
 use std::io::{self, Read, Write};
 use std::sync::Arc;
 use std::time::Duration;
 
-use bstr::ByteSlice;
-use bytes::{Buf, Bytes, BytesMut};
+use bytes::{Buf, Bytes};
 use futures_util::{StreamExt, stream};
 use tenantbox_machine::{self as machine, Event, Input, Machine};
 use tokio::runtime::Handle;
@@ -17,11 +13,9 @@ use tokio::time::{Instant, timeout, timeout_at};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
-/// Prints a mark, given `nonce`.
-pub const MARK_FUNCTION: &str = r#"mark() { printf '\036%s %s\n' "$nonce" "$*"; }"#;
+use super::mark::{Mark, Piece, Scanner};
 
 const PIECES_AHEAD: usize = 8;
-const LONGEST_MARK: usize = 200;
 /// The two streams keep no order between them, so a command's first words may come before the mark of its start.
 const MOST_UNHEARD_BYTES: usize = 16 << 20;
 /// For our own steps, which a machine under any load should get on with.
@@ -278,50 +272,5 @@ impl Read for Section<'_> {
         let count = buffer.len().min(self.unread.len());
         self.unread.copy_to_slice(&mut buffer[..count]);
         Ok(count)
-    }
-}
-
-pub struct Mark(String);
-
-impl Mark {
-    pub fn name(&self) -> &str {
-        self.word(0)
-    }
-
-    /// Empty if there is none.
-    pub fn word(&self, index: usize) -> &str {
-        self.0.split_whitespace().nth(index).unwrap_or_default()
-    }
-}
-
-enum Piece {
-    Data(Bytes),
-    Mark(Mark),
-}
-
-struct Scanner {
-    opening: Vec<u8>,
-    buffer: BytesMut,
-    marks: usize,
-}
-
-impl Scanner {
-    fn new(nonce: &str) -> Self {
-        Self { opening: format!("\x1e{nonce} ").into(), buffer: BytesMut::new(), marks: 0 }
-    }
-
-    /// Holds back only what may be the start of a mark.
-    fn take(&mut self) -> Option<Piece> {
-        let Self { opening, buffer, .. } = self;
-        let may_open = |at: &usize| opening.starts_with(&buffer[*at..]);
-        let tail = buffer.len().saturating_sub(opening.len())..buffer.len();
-        let data = buffer.find(&*opening).or_else(|| tail.into_iter().find(may_open)).unwrap_or(buffer.len());
-        if data > 0 {
-            return Some(Piece::Data(buffer.split_to(data).freeze()));
-        }
-        let end = buffer.find_byte(b'\n').or((buffer.len() > LONGEST_MARK).then_some(LONGEST_MARK))?;
-        let line = buffer.split_to(end + 1);
-        self.marks += 1;
-        Some(Piece::Mark(Mark(line[opening.len()..].to_str_lossy().into_owned())))
     }
 }

@@ -12,6 +12,7 @@ mod files;
 mod ledger;
 mod link;
 mod listing;
+mod mark;
 mod order;
 mod pull;
 mod push;
@@ -22,6 +23,8 @@ mod sync;
 mod visit;
 
 use std::sync::Weak;
+
+use tenantbox_fs::Timestamp;
 
 pub use self::command::{Command, Ending, KILLED, Stdin};
 pub use self::excludes::Excludes;
@@ -47,6 +50,10 @@ pub struct Mirror {
     revision: Option<u64>,
     /// Which of the machine's two listings the ledger is in step with.
     listing: bool,
+    /// By the host's clock.
+    reported_at: Option<Timestamp>,
+    /// A push may have broken off. What it left is not a script's work, so no report is taken before the next push.
+    is_half_pushed: bool,
     /// Nothing was running at the last report, so nothing has changed since.
     is_quiet: bool,
     oom_kills: u64,
@@ -72,7 +79,12 @@ impl Mirror {
         self.history != History::Blank
     }
 
+    /// Whether processes that were left running may have changed files since the last report.
     pub fn may_be_ahead(&self) -> bool {
-        self.history == History::Known && !self.is_quiet
+        self.history == History::Known && !self.is_quiet && !self.is_half_pushed
+    }
+
+    fn has_gnu_tools(&self) -> bool {
+        self.setup.as_ref().is_some_and(|setup| setup.has_gnu_tools)
     }
 }

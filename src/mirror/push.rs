@@ -4,8 +4,9 @@ use std::collections::HashSet;
 use std::io::{self, BufWriter, Read};
 
 use blake3::Hasher;
-use tenantbox_fs::{Errno, FileKind, Metadata, path};
+use tenantbox_fs::{Errno, FileKind, Metadata, Timestamp, path};
 
+use super::Mirror;
 use super::archive::Writer;
 use super::ledger::{Entry, Ledger, MODE_BITS, Stamp, Version, relative};
 use super::link::Link;
@@ -25,23 +26,28 @@ pub struct Push {
     /// Gone from the volume, or to make way for another kind of file.
     removed: Vec<Vec<u8>>,
     /// Each folder before its content.
-    sent: Vec<(Vec<u8>, Metadata)>,
+    sent: Vec<Parcel>,
+    oversized: Vec<Vec<u8>>,
     /// Folders that their owner may not change, as the machine has them now and as it is to have them.
     locked_before: Vec<Vec<u8>>,
     locked_after: Vec<(Vec<u8>, u32)>,
     /// The ledger's new entries, which hold once the machine has unpacked all.
     delivered: Vec<(Vec<u8>, Entry)>,
+    takes_exact_times: bool,
+}
+
+struct Parcel {
+    path: Vec<u8>,
+    metadata: Metadata,
+    /// The time of a file that replaces another. It must look newer than what was built from that, even after an undo.
+    renewed: Option<Timestamp>,
 }
 
 impl Push {
-    /// Compares the volume with the ledger. All that it will touch is in doubt there until [`settle`](Self::settle).
-    pub fn plan(
-        store: &Store,
-        ledger: &mut Ledger,
-        is_synced: impl Fn(&[u8]) -> bool,
-        remarks: &mut Remarks,
-    ) -> Result<Self> {
-        let mut push = Self::default();
+    /// Compares the volume with the ledger.
+    pub fn plan(store: &Store, mirror: &mut Mirror, is_synced: impl Fn(&[u8]) -> bool) -> Result<Self> {
+        let mut push = Self { takes_exact_times: mirror.has_gnu_tools(), ..Self::default() };
+        let ledger = &mut mirror.ledger;
         let found = walk(store, is_synced)?;
         let mut kept = HashSet::with_capacity(found.len());
         let (mut allowance, largest) = (store.most_moved_bytes(), store.most_moved_bytes() / 2);
@@ -56,30 +62,44 @@ impl Push {
             } else if store.is_protected(path, metadata) {
                 continue;
             } else if metadata.is_file() && metadata.size > allowance.min(largest) {
-                remarks.add(Remark::Unsent, path);
+                push.oversized.push(path.clone());
             } else {
                 allowance = allowance.saturating_sub(if metadata.is_file() { metadata.size } else { 0 });
                 // tar replaces a file by a file. A folder that is in doubt may hold what is excluded.
                 if known.map_or(metadata.is_dir(), |known| known.kind() == metadata.kind) {
                     kept.insert(&path[..]);
                 }
-                push.sent.push((path.clone(), *metadata));
+                let replaces = metadata.is_file() && known.is_some();
+                let renewed = mirror.reported_at.filter(|_| replaces).map(|time| time.max(metadata.modified));
+                push.sent.push(Parcel { path: path.clone(), metadata: *metadata, renewed });
             }
         }
-        for (path, entry) in &mut ledger.entries {
+        for (path, entry) in &ledger.entries {
             if matches!(entry.version, Some(Version::Folder { mode }) if is_locked(mode)) {
                 push.locked_before.push(relative(path));
             }
             if !kept.contains(&path[..]) {
                 push.removed.push(path.clone());
-                *entry = Entry::default();
             }
         }
-        for (path, _) in &push.sent {
+        Ok(push)
+    }
+
+    /// Whether it would replace or remove a file that the machine has.
+    pub fn overwrites(&self) -> bool {
+        !self.removed.is_empty() || self.sent.iter().any(|parcel| parcel.renewed.is_some())
+    }
+
+    /// All that it will touch is in doubt until [`settle`](Self::settle).
+    pub fn begin(&self, ledger: &mut Ledger, remarks: &mut Remarks) {
+        self.oversized.iter().for_each(|path| remarks.add(Remark::Unsent, path));
+        for path in &self.removed {
+            ledger.entries.insert(path.clone(), Entry::default());
+        }
+        for Parcel { path, .. } in &self.sent {
             let entry = ledger.entries.entry(path.clone()).or_default();
             *entry = Entry { is_listed: entry.is_listed, ..Entry::default() };
         }
-        Ok(push)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -109,10 +129,11 @@ impl Push {
     /// A failure of the link is for its next read to tell.
     pub fn send(&mut self, store: &Store, link: &mut Link, nonce: &str) -> Result<()> {
         let mut archive = Writer(BufWriter::with_capacity(PIECE_BYTES, link));
-        let sent = self.sent.iter().try_for_each(|(path, metadata)| {
-            if let Some(version) = pack(store, path, metadata, &mut archive)? {
-                let entry = Entry { version: Some(version), stamp: Some(metadata.into()), ..Entry::default() };
-                self.delivered.push((path.clone(), entry));
+        let sent = self.sent.iter().try_for_each(|parcel| {
+            if let Some(version) = pack(store, parcel, self.takes_exact_times, &mut archive)? {
+                let entry =
+                    Entry { version: Some(version), stamp: Some((&parcel.metadata).into()), ..Entry::default() };
+                self.delivered.push((parcel.path.clone(), entry));
             }
             Ok(())
         });
@@ -156,8 +177,8 @@ fn is_current(store: &Store, path: &[u8], metadata: &Metadata, entry: &mut Entry
 /// `None` if another session has replaced it meanwhile, which the next push will see.
 fn pack(
     store: &Store,
-    path: &[u8],
-    metadata: &Metadata,
+    Parcel { path, metadata, renewed }: &Parcel,
+    takes_exact_times: bool,
     archive: &mut Writer<impl io::Write>,
 ) -> io::Result<Option<Version>> {
     let (name, mode, modified) = (relative(path), metadata.mode & MODE_BITS, metadata.modified.seconds());
@@ -171,6 +192,10 @@ fn pack(
             let Ok(file) = store.open(path, metadata) else { return Ok(None) };
             let input = FileReader::new(file).chain(io::repeat(0)).take(metadata.size);
             let mut content = Hashing { input, hasher: Hasher::new() };
+            if let Some(time) = renewed.filter(|_| takes_exact_times) {
+                archive.exact_time(time)?;
+            }
+            let modified = renewed.map_or(modified, |time| time.seconds() + 1);
             archive.file(&name, mode, modified, metadata.size, &mut content)?;
             Ok(Some(Version::File { mode, digest: content.hasher.finalize() }))
         }

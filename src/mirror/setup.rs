@@ -3,6 +3,7 @@
 use std::io::BufWriter;
 use std::sync::Arc;
 
+use blake3::{Hash, Hasher};
 use bstr::ByteSlice;
 use tenantbox_command::Env;
 use tenantbox_fs::Timestamp;
@@ -18,6 +19,7 @@ use super::push::PIECE_BYTES;
 use super::visit::{Failure, Result, Visit, expect, new_nonce};
 use crate::error::{Code, Error};
 use crate::file_methods::WORKSPACE;
+use crate::sandbox::Sandbox;
 
 const SETUP: &str = include_str!("shell/setup.sh");
 const LIBRARY: [&str; 3] =
@@ -30,18 +32,13 @@ pub struct Setup {
     /// What its image gives every process.
     pub variables: Env,
     excludes: Vec<String>,
+    agent: Hash,
 }
 
 impl Visit<'_> {
     pub(super) fn prepare(&mut self) -> Result<()> {
-        let mirror = &mut *self.mirror;
-        if mirror.sandbox.as_ptr() != Arc::as_ptr(&self.store.sandbox) {
-            (mirror.sandbox, mirror.revision) = (Arc::downgrade(&self.store.sandbox), None);
-            // Each file is to be judged again, by this home's list of protected paths.
-            mirror.ledger.entries.values_mut().for_each(|entry| entry.stamp = None);
-            if mirror.setup.take_if(|setup| setup.excludes != self.choice.excludes.given).is_some() {
-                mirror.history = History::Unknown;
-            }
+        if self.mirror.sandbox.as_ptr() != Arc::as_ptr(&self.store.sandbox) {
+            self.change_home();
         }
         if self.mirror.setup.is_none() {
             let setup = self.install()?;
@@ -54,6 +51,18 @@ impl Visit<'_> {
             self.mirror.history = History::Known;
         }
         Ok(())
+    }
+
+    /// Forgets what only held under the options of the home that called last.
+    fn change_home(&mut self) {
+        let (mirror, sandbox) = (&mut *self.mirror, &self.store.sandbox);
+        (mirror.sandbox, mirror.revision) = (Arc::downgrade(sandbox), None);
+        let protected = mirror.ledger.entries.iter_mut().filter(|(path, _)| sandbox.policy.is_protected(path));
+        protected.for_each(|(_, entry)| entry.stamp = None);
+        if mirror.setup.take_if(|setup| setup.excludes != self.choice.excludes.given).is_some() {
+            mirror.history = History::Unknown;
+        }
+        mirror.setup.take_if(|setup| setup.agent != digest_of_agent(sandbox));
     }
 
     fn install(&self) -> Result<Setup> {
@@ -73,12 +82,16 @@ impl Visit<'_> {
             return Err(Break::Garbled.into());
         }
         link.release();
-        let excludes = self.choice.excludes.given.clone();
-        Ok(Setup { has_gnu_tools: mark.word(1) == "gnu", variables: read_variables(&variables), excludes })
+        Ok(Setup {
+            has_gnu_tools: mark.word(1) == "gnu",
+            variables: read_variables(&variables),
+            excludes: self.choice.excludes.given.clone(),
+            agent: digest_of_agent(&self.store.sandbox),
+        })
     }
 
     /// Copies the agent's files to `/agent`, or to `~/.agent` where that cannot be had.
-    fn furnish(&self) -> Result<()> {
+    fn furnish(&mut self) -> Result<()> {
         let (files, folders) = (&self.store.sandbox.agent_files, self.machine.folders());
         if files.is_empty() {
             return Ok(());
@@ -95,10 +108,21 @@ impl Visit<'_> {
         });
         _ = packed.and_then(|()| archive.seal(&nonce));
         link.end_input();
+        if expect(&mut link, "furnished")?.word(1) != "/agent" {
+            self.remarks.say("this sandbox cannot have /agent, so the agent's files are in ~/.agent");
+        }
         expect(&mut link, "end")?;
         link.release();
         Ok(())
     }
+}
+
+fn digest_of_agent(sandbox: &Sandbox) -> Hash {
+    let mut hasher = Hasher::new();
+    for (path, content) in sandbox.agent_files.iter() {
+        hasher.update(blake3::hash(path).as_bytes()).update(blake3::hash(content).as_bytes());
+    }
+    hasher.finalize()
 }
 
 fn without_comments(script: &str) -> String {

@@ -1,9 +1,12 @@
 //! The orders that move files, and the reading of a machine's report.
 
+use tenantbox_fs::Timestamp;
+
 use super::History;
 use super::ledger::relative;
-use super::link::{Break, Link, Mark};
+use super::link::{Break, Link};
 use super::listing::{Difference, MOST_LISTING_BYTES};
+use super::mark::Mark;
 use super::order::Order;
 use super::pull::Pull;
 use super::push::Push;
@@ -25,19 +28,29 @@ pub struct Delivery {
 impl Visit<'_> {
     /// Whether a path in the workspace is the same on both sides.
     fn syncs(&self) -> impl Fn(&[u8]) -> bool + use<> {
-        let takes_newlines = self.mirror.setup.as_ref().is_some_and(|setup| setup.has_gnu_tools);
+        let takes_newlines = self.mirror.has_gnu_tools();
         let excludes = self.choice.excludes.clone();
         move |path| !excludes.contains(path) && (takes_newlines || !path.contains(&b'\n'))
     }
 
     pub(super) fn plan_delivery(&mut self) -> Result<Delivery> {
-        let revision = Some(self.store.revision());
-        if self.mirror.revision == revision {
+        if self.mirror.revision == Some(self.store.revision()) {
             return Ok(self.nothing_to_deliver());
         }
-        self.mirror.revision = None;
-        let is_synced = self.syncs();
-        Ok(Delivery { push: Push::plan(self.store, &mut self.mirror.ledger, is_synced, self.remarks)?, revision })
+        let mut delivery = self.compare()?;
+        // A process that was left running may have written the same file, and its version must not vanish unseen.
+        if delivery.push.overwrites() && self.mirror.may_be_ahead() {
+            self.ask_for_report()?;
+            delivery = self.compare()?;
+        }
+        delivery.push.begin(&mut self.mirror.ledger, self.remarks);
+        (self.mirror.revision, self.mirror.is_half_pushed) = (None, !delivery.push.is_empty());
+        Ok(delivery)
+    }
+
+    fn compare(&mut self) -> Result<Delivery> {
+        let (revision, is_synced) = (Some(self.store.revision()), self.syncs());
+        Ok(Delivery { push: Push::plan(self.store, self.mirror, is_synced)?, revision })
     }
 
     pub(super) fn nothing_to_deliver(&self) -> Delivery {
@@ -64,6 +77,7 @@ impl Visit<'_> {
     pub(super) fn settle(&mut self, Delivery { push, revision }: Delivery) {
         push.settle(&mut self.mirror.ledger, self.mirror.history == History::Blank);
         (self.mirror.history, self.mirror.revision) = (History::Known, revision);
+        self.mirror.is_half_pushed = false;
     }
 
     /// Pushes by an order of its own, for what needs the next one's input for itself.
@@ -87,11 +101,13 @@ impl Visit<'_> {
 
     /// Takes in what processes that were left running have changed.
     pub fn refresh(&mut self) -> Result<()> {
-        self.with_library(|visit| {
-            let mut order = Order::default();
-            visit.order_report(&mut order);
-            visit.report_on(&order, false)
-        })
+        self.with_library(Self::ask_for_report)
+    }
+
+    fn ask_for_report(&mut self) -> Result<()> {
+        let mut order = Order::default();
+        self.order_report(&mut order);
+        self.report_on(&order, false)
     }
 
     /// Ends the command that an earlier process may have left, and learns what files the machine has.
@@ -111,6 +127,7 @@ impl Visit<'_> {
 
     /// `mark` is its first. The ledger moves on to the new listing only if all came, so what did not is reported again.
     pub(super) fn take_report(&mut self, link: &mut Link, mut mark: Mark, is_survey: bool) -> Result<()> {
+        self.mirror.reported_at = Some(Timestamp::now());
         let is_quiet = mark.name() == "quiet";
         if is_quiet {
             mark = next_mark(link)?;
@@ -145,13 +162,13 @@ impl Visit<'_> {
 
     /// `None`, with a remark, if the machine has none to give.
     fn read_difference(&mut self, link: &mut Link, mark: &Mark) -> Result<Option<Difference>> {
-        let has_gnu_tools = self.mirror.setup.as_ref().is_some_and(|setup| setup.has_gnu_tools);
+        let terminator = if self.mirror.has_gnu_tools() { 0 } else { b'\n' };
         let remark = match mark.name() {
             "same" => return Ok(Some(Difference::default())),
             "unlisted" => UNLISTED,
             "listed" => match link.collect(MOST_LISTING_BYTES) {
                 Ok((text, end)) if end.name() == "files" => {
-                    let difference = Difference::read(&text, if has_gnu_tools { 0 } else { b'\n' }, self.syncs());
+                    let difference = Difference::read(&text, terminator, self.syncs());
                     return Ok(Some(difference.ok_or(Break::Garbled)?));
                 }
                 Ok(_) => UNLISTED,

@@ -8,7 +8,8 @@ use tenantbox_machine::{Machine, quote, random_name};
 use tokio::runtime::Handle;
 use tokio_util::sync::CancellationToken;
 
-use super::link::{Break, Link, MARK_FUNCTION, Mark};
+use super::link::{Break, Link};
+use super::mark::{MARK_FUNCTION, Mark};
 use super::order::Order;
 use super::{Mirror, Remarks, Store};
 use crate::error::{Code, Error};

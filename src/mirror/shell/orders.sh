@@ -57,12 +57,17 @@ unpack() {
   { tar -xpof - && rm "./.tenantbox-$nonce"; } 2>"$state/complaint" || fail
 }
 
-# Unpacks read-only files into the first of the folders that can be had.
+# Puts the agent's files, read-only, into the first of the folders that can be had.
 furnish() {
   for folder; do
-    mkdir -p "$folder" && [ -w "$folder" ] && break
+    mkdir -p "$folder" && { [ -w "$folder" ] || chmod u+w "$folder"; } && break
   done
-  cd "$folder" && unpack
+  cd "$folder" 2>"$state/complaint" || fail
+  remove ./SOUL.md ./AGENTS.md ./skills
+  unpack
+  chmod -R a-w skills
+  chmod a-w .
+  mark furnished "$folder"
 }
 
 enter() {

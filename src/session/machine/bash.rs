@@ -26,6 +26,8 @@ use crate::session::{Call, notice};
 const CHANGES_LOST: &str = "Its changes to files are lost. The next call gets a new sandbox, with /workspace as it was";
 
 pub fn run(call: &Arc<Call>, fleet: &Fleet, session: &mut SessionState, mut task: Task) -> Result<Outcome> {
+    // A shell skips them, and the check must see what will run.
+    task.script.text.retain(|&byte| byte != 0);
     check_names(&task.script.env)?;
     check_names(&call.home.sandbox.env)?;
     let cwd = task.script.cwd.clone().unwrap_or_else(|| session.shell().cwd().to_vec());
