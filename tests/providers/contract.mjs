@@ -16,7 +16,7 @@ const ALL_BYTES = Buffer.from(Array.from({ length: 256 }, (_, byte) => byte));
  *   tenantbox's back. Without them, the tests of the lifecycle are left out.
  * - `limitsMemory`: whether `limits.memoryBytes` is enforced.
  * - `outlivesHost`: false if its machines end with the process. `endsOnClose`: false if nothing can end one.
- * - `quick`: leaves out the lifecycle's timers, which are the same code for every provider.
+ * - `quick`: leaves out slow tests of code that is the same for every provider.
  */
 export function providerContract(subject) {
   const { provider, skip } = subject;
@@ -169,6 +169,13 @@ function oneSession({ optionsOf, isReal }) {
 
   if (!isReal) return;
 
+  test("a job outlives its call, though it holds the output open", async () => {
+    const job = "until [ -e /tmp/go ]; do sleep 0.1; done; echo unheard; echo ran > /tmp/job";
+    assert.equal(await stdoutOf(session, `(${job}) & echo started`), "started\n");
+    const wait = "touch /tmp/go; until [ -s /tmp/job ]; do sleep 0.1; done; cat /tmp/job";
+    assert.equal(await stdoutOf(session, wait), "ran\n");
+  });
+
   test("what is excluded stays in the machine, and out of the volume", async () => {
     const { changes } = await session.bash("mkdir -p node_modules/a && echo big > node_modules/a/index.js");
     assert.deepEqual(changes, []);
@@ -188,6 +195,13 @@ function homes({ optionsOf, open, isReal, limitsMemory, quick }) {
   });
 
   if (!quick) {
+    test("scripts can read the agent's files, and not write them", async (t) => {
+      const { session } = await open(t, { agent: { soul: "calm" } });
+      const { stdout, stderr } = await session.bash("cat /agent/SOUL.md; echo more >> /agent/SOUL.md");
+      assert.equal(stdout, "calm");
+      assert.match(stderr, /Permission denied|Read-only/);
+    });
+
     test("a script cannot store more than the quota", async (t) => {
       const options = { workspaceFiles: { kept: "kept" }, sandbox: { limits: { volumeBytes: 1 << 20 } } };
       const { home, session } = await open(t, options);
@@ -218,6 +232,18 @@ function homes({ optionsOf, open, isReal, limitsMemory, quick }) {
       }
     });
   }
+}
+
+/** Runs `script` in another process, which is killed at its first output. */
+async function killHost(options, script) {
+  const host = await runNode(
+    `import { createTenantHome } from "tenantbox";
+    const session = await (await createTenantHome(${JSON.stringify(options)})).openSession("main");
+    const onOutput = () => process.kill(process.pid, "SIGKILL");
+    console.error(await session.bash(${JSON.stringify(script)}, { onOutput }));`,
+    { timeout: 240_000 },
+  );
+  assert.deepEqual([host.signal, host.stderr], ["SIGKILL", ""]);
 }
 
 function lifecycle({ optionsOf, open, machines, kill, outlivesHost = true, endsOnClose = true, quick }) {
@@ -282,6 +308,24 @@ function lifecycle({ optionsOf, open, machines, kill, outlivesHost = true, endsO
   });
 
   if (quick) return;
+
+  test("a command that a killed host left running is ended, and is not run again", async (t) => {
+    const [made, options] = [await watch(), optionsOf({ workspaceFiles: { log: "before\n" } })];
+    await killHost(options, "echo $$ > /tmp/id; echo cut off >> log; echo started; sleep 600");
+    const { home, session } = await open(t, options);
+    const script = "cat log; [ ! -e /tmp/id ] || ! grep -s '^State:.[RST]' /proc/$(cat /tmp/id)/status";
+    assert.equal(await stdoutOf(session, script), "before\n");
+    await home.close();
+    await assertNoneLeft(made);
+  });
+
+  test("a killed host's machine is ended when it is idle, though no call asks for it", async (t) => {
+    const [made, options] = [await watch(), optionsOf()];
+    await killHost(options, "echo started; sleep 600");
+    assert.equal((await made()).length, 1);
+    await open(t, { ...options, sandbox: { provider: { idleMs: 1 } } });
+    await assertNoneLeft(made);
+  });
 
   test("an idle machine is ended, and the next call says that it has a new one", async (t) => {
     const made = await watch();

@@ -1,0 +1,4 @@
+import { LOCAL } from "./support.mjs";
+import { syncCases } from "./sync-cases.mjs";
+
+syncCases("local", LOCAL);
