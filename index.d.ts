@@ -313,6 +313,7 @@ export interface AuditRecord {
     | "sync"
     | "approval"
     | "checkpoint"
+    | "sync"
     | (string & {});
   /** The HTTP method of a `network` record. */
   method?: string;
