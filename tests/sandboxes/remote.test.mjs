@@ -41,11 +41,14 @@ function local(...readOnlyPaths) {
 
 test("browser", { skip: unlessInstalled("chromium") }, async (t) => {
   const site = await startSite(t);
-  const profile = { ...local(PLAYWRIGHT), allowedHosts: [site.host], secrets: [SECRET] };
+  const profile = { ...local(PLAYWRIGHT), allowedHosts: [site.host], secrets: [SECRET], blockedPatterns: ["launch"] };
   const { sandbox, reconnect } = await connectRemotely(t, "browser", profile, { playwrightPath: PLAYWRIGHT });
   assert.equal((await sandbox.browser_navigate(`${site.url}/secret`)).title, "Key ***REDACTED***");
   await assert.rejects(sandbox.browser_navigate(`${site.url}/away`), sandboxError("BLOCKED", /allowedHosts/));
   assert.equal(site.other.connections, 0);
+  await assert.rejects(sandbox.browser_navigate(`${site.url}/launch`), sandboxError("BLOCKED"));
+  await sandbox.home.volume.writeFile("/workspace/keys.txt", SECRET);
+  await assert.rejects(sandbox.browser_file_upload(["keys.txt"]), sandboxError("BLOCKED", /holds a secret/));
   const page = await sandbox.browser_navigate(`${site.url}/widgets`);
   await sandbox.close();
 
@@ -86,4 +89,14 @@ test("agentbay", { skip: skipClouds }, async (t) => {
   assert.equal(cloud.leftovers().length, 1);
   await sandbox.close();
   assert.deepEqual(cloud.leftovers(), []);
+});
+
+test("agentbay's browser", { skip: skipClouds || unlessInstalled("chromium") }, async (t) => {
+  const [site, cloud] = [await startSite(t), await startCloud("agentbay")];
+  const profile = { provider: { ...cloud.provider, image: "browser_latest" }, network: "open" };
+  const connecting = connectRemotely(t, "agentbay", profile, { device: "browser", playwrightPath: PLAYWRIGHT });
+  const { sandbox } = await connecting.finally(() => t.after(() => cloud.close()));
+  assert.equal((await sandbox.browser_navigate(`${site.url}/form`)).title, "Sign up");
+  const { path, image } = await sandbox.browser_take_screenshot();
+  assert.equal((await sandbox.readFileBytes(path)).toString("base64"), image.data);
 });

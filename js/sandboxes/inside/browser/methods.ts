@@ -4,7 +4,7 @@ import type { BrowserCalls, InputsOf, NetworkRequest } from "../../../../index.j
 import { Failure, type Outcome } from "../protocol.js";
 import { navigate } from "./navigate.js";
 import type { Upload, Wait } from "./playwright.js";
-import type { Tab } from "./tab.js";
+import { ABORTED, type Tab } from "./tab.js";
 import { firstThatFit } from "./text.js";
 import type { Window } from "./window.js";
 
@@ -151,8 +151,7 @@ function onPage<Input>(action: (tab: Tab, input: Input, scene: Scene) => Promise
 function mishapOf({ method, url, status = 0, failure, blocked }: NetworkRequest): string | undefined {
   if (blocked) return `The sandbox blocked ${method} ${url}.`;
   if (status >= 400) return `${method} ${url} got the status ${status}.`;
-  // A download ends its navigation like this, and so does a page that moves on at once.
-  return failure && failure !== "net::ERR_ABORTED" ? `${method} ${url} failed: ${failure}` : undefined;
+  return failure && failure !== ABORTED ? `${method} ${url} failed: ${failure}` : undefined;
 }
 
 async function usableTab(window: Window): Promise<Tab> {

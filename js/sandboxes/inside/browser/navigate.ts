@@ -1,24 +1,16 @@
 // Goes to an address, and tells a refusal by the sandbox from a server that is down.
-import { setTimeout as sleep } from "node:timers/promises";
 import { Failure } from "../protocol.js";
 import { tunnel } from "../sockets.js";
 import type { Scene } from "./methods.js";
 import type { Tab } from "./tab.js";
 
-/** The longest wait for the download or the page about an error, which come just after a navigation has failed. */
-const AFTERMATH_MS = 10_000;
-
 export async function navigate(tab: Tab, url: string, { window, wait }: Scene): Promise<void> {
   tab.navigation = undefined;
-  const arrival = tab.nextArrival();
   const error = await tab.page.goto(url, { ...wait, waitUntil: "domcontentloaded" }).then(
     () => undefined,
     (thrown: Error) => thrown,
   );
-  // If it came later, it would interrupt the next call's navigation.
-  if (error && /Download is starting|net::(?!ERR_ABORTED)/.test(error.message)) {
-    await Promise.race([arrival, sleep(AFTERMATH_MS, undefined, { ref: false })]);
-  }
+  if (error && /Download is starting|net::(?!ERR_ABORTED)/.test(error.message)) await tab.aftermath();
   const last = tab.navigation as Tab["navigation"];
   if (last?.blocked) {
     const rule = "Only the application can allow it, in sandbox.allowedHosts and allowedMethods.";

@@ -6,6 +6,8 @@ import { PROXY_STATUS } from "../sockets.js";
 import type { Dialog, FileChooser, Locator, Page, Request } from "./playwright.js";
 import { clip } from "./text.js";
 
+/** How a navigation ends that became a download, or that the page gave up. */
+export const ABORTED = "net::ERR_ABORTED";
 const MOST_ENTRIES = 500;
 export const MOST_LINE_CHARACTERS = 1000;
 /** A page gets this long to react to an action, and at most the second to load what it then asks for. */
@@ -22,6 +24,8 @@ export class Tab {
   readonly #entries = new WeakMap<Request, NetworkRequest>();
   readonly #loading = new Set<Request>();
   #onDialog = () => {};
+  /** Resolves when the last navigation has become a page or a download. */
+  #arrival: Promise<void> | undefined;
   #onArrival = () => {};
 
   constructor(readonly page: Page) {
@@ -39,11 +43,13 @@ export class Tab {
     this.#watchNetwork();
   }
 
-  /** Resolves when the tab next shows another page, or starts a download. */
-  nextArrival(): Promise<void> {
-    return new Promise((resolve) => {
-      this.#onArrival = resolve;
-    });
+  /**
+   * Waits for the download, or the page about an error, that comes just after a navigation has failed. Any later, it
+   * would be missing from this call's result, or interrupt the next call's navigation.
+   */
+  async aftermath(): Promise<void> {
+    await Promise.race([this.#arrival, sleep(SETTLE_MS, undefined, { ref: false })]);
+    this.#arrival = undefined;
   }
 
   /** A page that is busy or has a dialog open cannot be asked, and keeps its last title. */
@@ -81,6 +87,8 @@ export class Tab {
     const deadline = Date.now() + SETTLE_MS;
     do await sleep(REACTION_MS);
     while (this.#loading.size > 0 && Date.now() < deadline);
+    const { failure, status } = this.navigation ?? {};
+    if (failure && (failure !== ABORTED || status === 200)) await this.aftermath();
     // A page that never finishes loading can still be used.
     await this.page.waitForLoadState("load", { timeout: Math.max(deadline - Date.now(), 1) }).catch(() => {});
   }
@@ -93,6 +101,9 @@ export class Tab {
       if (this.#loading.size < MOST_ENTRIES) this.#loading.add(request);
       if (!request.isNavigationRequest() || request.frame() !== page.mainFrame()) return;
       this.navigation = entry;
+      this.#arrival = new Promise((resolve) => {
+        this.#onArrival = resolve;
+      });
       this.fileChooser = undefined;
     });
     page.on("response", (response) => {
