@@ -28,6 +28,10 @@ jobs:
     defaults:
       run:
         shell: bash
+    env:
+      # Each addon carries the relay for Linux containers of both processors.
+      TENANTBOX_ALL_RELAYS: 1
+      RELAY_TARGETS: x86_64-unknown-linux-musl aarch64-unknown-linux-musl
     steps:
       - run: git config --global core.autocrlf false
       - uses: actions/checkout@v4
@@ -36,10 +40,12 @@ jobs:
           node-version: 20
       - name: Build and test
         if: ${{ !endsWith(matrix.platform, '-musl') }}
-        run: rustup update stable && npm test
+        run: rustup update stable && xargs rustup target add <<<"$RELAY_TARGETS" && npm test
       - name: Build and test in Alpine
         if: ${{ endsWith(matrix.platform, '-musl') }}
-        run: docker run --rm -v "$PWD:/src" -w /src rust:1-alpine sh -c 'apk add build-base nodejs npm && npm test'
+        run: >-
+          docker run --rm -e TENANTBOX_ALL_RELAYS -v "$PWD:/src" -w /src rust:1-alpine
+          sh -c "apk add build-base nodejs npm && rustup target add $RELAY_TARGETS && npm test"
       - run: cp tenantbox.node tenantbox.${{ matrix.platform }}.node
       - uses: actions/upload-artifact@v4
         with:
