@@ -73,7 +73,10 @@ export class Endpoint {
     const needsConsent = size > MOST_UNANNOUNCED_BYTES;
     if (needsConsent) headers.expect = "100-continue";
     return new Promise((resolve, reject) => {
-      const request = this.#protocol.request({ ...this.#target, method, path: this.#prefix + path, headers, signal });
+      // Spelt out, since a spread makes Node.js's reading of the options measurably slower.
+      const { hostname, port, agent } = this.#target;
+      const options = { hostname, port, agent, method, path: this.#prefix + path, headers, signal };
+      const request = this.#protocol.request(options);
       request.on("response", resolve).on("error", reject);
       if (isBackground) request.on("socket", (socket) => socket.unref());
       this.#track(request);
