@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
+import { createServer as createHttpServer } from "node:http";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { pipeline } from "node:stream";
@@ -13,32 +14,53 @@ import { scratchFolder, until } from "../support.mjs";
 import { CONCURRENCY, rig, runHost, stdoutOf } from "./cloud-support.mjs";
 import { issueCertificate } from "./egress-support.mjs";
 
-const certificate = issueCertificate("IP:127.0.0.1");
+/** A name for this machine that, unlike plain `localhost`, is left to the proxy. */
+const PROXIED_NAME = "stand-in.localhost";
+const certificate = issueCertificate(`IP:127.0.0.1,DNS:${PROXIED_NAME}`);
 
 describe("over TLS", { skip: skip || (!certificate && "install OpenSSL 3 to make a certificate") }, () => {
   /** Puts TLS in front of the stand-in, and runs a script there from another process. */
-  async function runBehindTls(t, name, env) {
+  async function runBehindTls(t, name, env, host = "127.0.0.1") {
     const { cloud, optionsOf } = await rig(t, name);
     const { port } = new URL(cloud.url);
     const relay = (socket) => pipeline(socket, connect(port, "127.0.0.1"), socket, () => {});
     const front = createServer({ ...certificate.tls, ALPNProtocols: ["h2", "http/1.1"] }, relay);
     t.after(() => front.close());
     await once(front.listen(0, "127.0.0.1"), "listening");
-    cloud.url = `https://127.0.0.1:${front.address().port}`;
+    cloud.url = `https://${host}:${front.address().port}`;
     const source = `const calling = session.bash("wc -c", { stdin: Buffer.alloc(100_000), timeoutMs: 180_000 });
       console.log(await calling.then(({ stdout }) => stdout.trim(), ({ code, message }) => code + " " + message));
       await home.close();`;
     return { cloud, ...(await runHost(optionsOf({ provider: { serverUrl: cloud.url } }), source, env)) };
   }
 
+  function trusting() {
+    const NODE_EXTRA_CA_CERTS = join(scratchFolder(), "ca.pem");
+    writeFileSync(NODE_EXTRA_CA_CERTS, certificate.ca);
+    return { NODE_EXTRA_CA_CERTS };
+  }
+
   for (const name of CLOUDS) {
     test(`${name} runs a script, with the authority in NODE_EXTRA_CA_CERTS`, async (t) => {
-      const NODE_EXTRA_CA_CERTS = join(scratchFolder(), "ca.pem");
-      writeFileSync(NODE_EXTRA_CA_CERTS, certificate.ca);
-      const { stdout, stderr } = await runBehindTls(t, name, { NODE_EXTRA_CA_CERTS });
+      const { stdout, stderr } = await runBehindTls(t, name, trusting());
       assert.equal(stdout, "100000\n", stderr);
     });
   }
+
+  test("requests and WebSockets go through HTTPS_PROXY", async (t) => {
+    let tunnels = 0;
+    const proxy = createHttpServer().on("connect", ({ url }, socket) => {
+      tunnels++;
+      socket.write("HTTP/1.1 200 OK\r\n\r\n");
+      pipeline(socket, connect(url.split(":").at(-1), "127.0.0.1"), socket, () => {});
+    });
+    t.after(() => proxy.close());
+    await once(proxy.listen(0, "127.0.0.1"), "listening");
+    const env = { ...trusting(), HTTPS_PROXY: `http://127.0.0.1:${proxy.address().port}`, NO_PROXY: "", no_proxy: "" };
+    const { cloud, stdout, stderr } = await runBehindTls(t, "northflank", env, PROXIED_NAME);
+    assert.equal(stdout, "100000\n", stderr);
+    assert.ok(tunnels > cloud.requests.filter(({ status }) => status === 101).length);
+  });
 
   test("a server that is not trusted gets no request", async (t) => {
     const { cloud, stdout } = await runBehindTls(t, "e2b");
