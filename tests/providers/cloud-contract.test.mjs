@@ -20,5 +20,7 @@ onEachCloud((name) => {
   const cloud = clouds[CLOUDS.indexOf(name)];
   const { provider, ...sandbox } = sandboxOn(cloud);
   const machines = name === "together" ? () => unwiped(cloud) : cloud.machines;
-  providerContract({ provider, sandbox, machines, kill: cloud.kill });
+  // The whole contract wants a read-only /agent, which root can write to and Together cannot have.
+  const quick = ["northflank", "opensandbox", "agentbay", "together"].includes(name);
+  providerContract({ provider, sandbox, machines, kill: cloud.kill, quick });
 });
