@@ -54,8 +54,7 @@ export async function openInNewHost(provider, condition) {
 
 export function containerTests(provider) {
   test("by default", async (t) => {
-    const agent = { soul: "Be brief.\n" };
-    const { session } = await open(t, { agent, sandbox: { provider, limits: { timeoutMs: 120_000 } } });
+    const { session } = await open(t, { sandbox: { provider, limits: { timeoutMs: 120_000 } } });
 
     await t.test("a script is not root, has no capabilities and can gain none", async () => {
       const { Uid, Gid, CapEff, CapBnd, NoNewPrivs, Seccomp } = await statusIn(session);
@@ -66,10 +65,6 @@ export function containerTests(provider) {
     await t.test("it owns its folders, and no others", async () => {
       const script = 'echo $PWD $HOME; stat -c %u . "$HOME"; touch ~/a /tmp/a; mkdir /app 2>/dev/null || echo refused';
       assert.equal(await stdoutOf(session, script), "/workspace /home/user\n1000\n1000\nrefused\n");
-    });
-
-    await t.test("it finds the agent's files at /agent", async () => {
-      assert.equal(await stdoutOf(session, "cat /agent/*"), agent.soul);
     });
 
     await t.test("it is given no token of a cluster's, and no socket of an engine's", async () => {
