@@ -26,7 +26,7 @@ use std::sync::Weak;
 
 use tenantbox_fs::Timestamp;
 
-pub use self::command::{Command, Ending, KILLED, Stdin};
+pub use self::command::{Command, Ending, KILLED, Sink, Stdin};
 pub use self::excludes::Excludes;
 use self::ledger::Ledger;
 pub use self::link::Break;

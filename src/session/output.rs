@@ -9,6 +9,7 @@ use serde::Serialize;
 use tenantbox_command::{Descriptors, Sink, Stream};
 
 use super::Host;
+use crate::mirror;
 use crate::redact::{Redactor, StreamRedactor};
 
 /// A huge write is taken in pieces, so that no work is spent on what the limit then cuts.
@@ -63,7 +64,7 @@ impl Capture {
     }
 
     /// For output that is made elsewhere.
-    pub fn sink(&self, channel: Channel) -> Rc<dyn Fn(&[u8])> {
+    pub fn sink(&self, channel: Channel) -> mirror::Sink {
         let collector = if channel == Channel::Stdout { &self.stdout } else { &self.stderr }.clone();
         Rc::new(move |bytes| _ = collector.write(bytes))
     }
