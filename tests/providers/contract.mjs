@@ -15,6 +15,7 @@ const ALL_BYTES = Buffer.from(Array.from({ length: 256 }, (_, byte) => byte));
  * - `machines()`: the ids of the live machines that this process and its children made. `kill(id)` ends one behind
  *   tenantbox's back. Without them, the tests of the lifecycle are left out.
  * - `limitsMemory`: whether `limits.memoryBytes` is enforced.
+ * - `runsAsRoot`: whether modes do not bind its scripts. `agentFolder`: where they find the agent's files.
  * - `outlivesHost`: false if its machines end with the process. `endsOnClose`: false if nothing can end one.
  * - `quick`: leaves out slow tests of code that is the same for every provider.
  */
@@ -184,7 +185,7 @@ function oneSession({ optionsOf, isReal }) {
   });
 }
 
-function homes({ optionsOf, open, isReal, limitsMemory, quick }) {
+function homes({ optionsOf, open, isReal, limitsMemory, runsAsRoot, agentFolder = "/agent", quick }) {
   test("a tenant's sessions share the workspace and nothing else, and tenants share nothing", async (t) => {
     const dataDir = scratchFolder();
     const [{ home, session }, other] = await Promise.all([open(t, { dataDir }), open(t, { dataDir })]);
@@ -195,11 +196,12 @@ function homes({ optionsOf, open, isReal, limitsMemory, quick }) {
   });
 
   if (!quick) {
-    test("scripts can read the agent's files, and not write them", async (t) => {
+    test("scripts can read the agent's files, and cannot change the host's", async (t) => {
       const { session } = await open(t, { agent: { soul: "calm" } });
-      const { stdout, stderr } = await session.bash("cat /agent/SOUL.md; echo more >> /agent/SOUL.md");
+      const { stdout, stderr } = await session.bash(`cd ${agentFolder}; cat SOUL.md; echo more >> SOUL.md`);
       assert.equal(stdout, "calm");
-      assert.match(stderr, /Permission denied|Read-only/);
+      if (!runsAsRoot) assert.match(stderr, /Permission denied|Read-only/);
+      assert.equal(await session.readFile("/agent/SOUL.md"), "calm");
     });
 
     test("a script cannot store more than the quota", async (t) => {
