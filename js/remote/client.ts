@@ -123,7 +123,8 @@ export class Client {
       if (exchange.hasFreshToken || typeof this.#access.token !== "function") throw setback.error;
       exchange.hasFreshToken = true;
     } else if (setback.cause === "home-gone") {
-      // The service that knew the call's key has gone with the handle.
+      // After a crash, the service that knew the call's key has gone with the handle.
+      exchange.mayHaveRun &&= !setback.isKeyUnused;
       if (exchange.mayHaveRun) throw outcomeUnknown(this.endpoint.address);
       if (!lease || !attempt.leaseId || ++exchange.handlesReplaced > MOST_HANDLES_REPLACED) throw setback.error;
       await lease.replace(attempt.leaseId);

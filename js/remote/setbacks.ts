@@ -34,6 +34,8 @@ export interface Setback {
   error: SandboxError;
   /** How long the service asks to be left alone. */
   waitMs?: number | undefined;
+  /** The service knows that no attempt of the call has run. */
+  isKeyUnused?: boolean;
 }
 
 interface Refusal {
@@ -41,6 +43,7 @@ interface Refusal {
   message: string;
   reason?: string;
   retryAfterMs?: number;
+  isKeyUnused?: boolean;
 }
 
 export function fromThrown(thrown: unknown, address: string): Setback {
@@ -66,7 +69,7 @@ export async function fromAnswer(response: IncomingMessage, address: string, tok
   if (!refusal) return { ...fromProxy(status, address), waitMs };
   const error = new SandboxError(refusal.code, withoutToken(refusal.message, token));
   if (status === 401) return { cause: "token-refused", error };
-  return { cause: CAUSES.get(refusal.reason) ?? "final", error, waitMs };
+  return { cause: CAUSES.get(refusal.reason) ?? "final", error, waitMs, isKeyUnused: refusal.isKeyUnused === true };
 }
 
 async function readRefusal(response: IncomingMessage): Promise<Refusal | undefined> {

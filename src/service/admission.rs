@@ -16,8 +16,8 @@ use super::Service;
 use super::account::Account;
 use super::body::Upload;
 use super::call::Call;
-use super::ledger::Key;
-use super::refusal::{Answer, Refused};
+use super::refusal::{Answer, Refusal, Refused};
+use super::run::Key;
 use super::tokens::Scope;
 use crate::error::{Code, Error, Result};
 use crate::input::{Input, Value};
@@ -125,7 +125,11 @@ async fn examine(
     };
     let body = if route == STREAMING_ROUTE { Bytes::new() } else { upload.read(cap, account.as_deref()).await? };
     let key = account.as_ref().zip(parts.headers.get("idempotency-key").filter(|key| !key.is_empty()));
-    let identity = key.map(|(account, key)| (account.ledger.key(key.as_bytes()), fingerprint(parts, &body)));
+    let key = key.map(|(account, key)| service.run.key(&account.tenant_id, key.as_bytes()));
+    if key.is_some_and(|key| service.run.has_inherited(key)) {
+        return Err(Refusal::already_run());
+    }
+    let identity = key.map(|key| (key, fingerprint(parts, &body)));
     Ok(Admitted { scope, account: account.clone(), body, identity })
 }
 

@@ -19,10 +19,10 @@ use super::admission::{self, Admitted};
 use super::call::{self, Call};
 use super::handle::{Handle, Holder};
 use super::heard::Heard;
-use super::ledger::Key;
 use super::meter::Charge;
 use super::narrow::Terms;
 use super::refusal::{Answer, Refusal};
+use super::run::Key;
 use super::tokens::Scope;
 use super::wire::{self, Payload};
 use crate::error::{Code, Error, Reply, Result};
@@ -143,7 +143,7 @@ impl Ask {
     pub async fn handle(&mut self) -> Answer<Arc<Handle>> {
         self.refuse_if_draining()?;
         let handle = match self.lease() {
-            Some(lease) => self.account.leased(lease).ok_or_else(Refusal::home_gone)?,
+            Some(lease) => self.account.leased(lease).ok_or_else(|| self.lease_gone(lease))?,
             None => self.standing_handle().await?,
         };
         Ok(self.holds.handle.insert(handle).clone())
@@ -161,6 +161,14 @@ impl Ask {
         let (id, handle) = (self.session_id()?, self.handle().await?);
         let session = handle.session(&id, false, &self.service.config.caps)?;
         Ok((handle, self.holds.session.insert(session).clone()))
+    }
+
+    fn lease_gone(&self, lease: &str) -> Refusal {
+        // Asked again, since an earlier attempt may have come in after admission looked.
+        let is_unused =
+            |(key, fingerprint): (Key, _)| matches!(self.account.ledger.earlier(key, &fingerprint), Ok(None));
+        Refusal::home_gone()
+            .with_unused_key(self.service.run.knows_keys_of(lease) && self.identity.is_some_and(is_unused))
     }
 
     /// The service's own home for the tenant, with a profile's options as they are.

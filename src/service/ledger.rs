@@ -4,29 +4,24 @@
 //! for the answer is refused.
 
 use std::collections::{HashMap, HashSet, VecDeque};
-use std::hash::{BuildHasher, RandomState};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::call::Call;
 use super::meter::{Charge, Meter};
 use super::refusal::{Answer, Refusal};
+use super::run::Key;
 use crate::error::Code;
 use crate::sync::lock;
 
 const ANSWER_LIFETIME: Duration = Duration::from_secs(60);
 /// At least. It is twice as long at most.
-const KEY_LIFETIME: Duration = Duration::from_secs(600);
+pub const KEY_LIFETIME: Duration = Duration::from_secs(600);
 const KEPT_BYTES: u64 = 32 << 20;
 /// What a call costs beside its answer.
 const CALL_BYTES: u64 = 1024;
 
-/// A hash that no client can foresee, so that a long key costs no more than a short one.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Key(u64);
-
 pub struct Ledger {
-    hasher: RandomState,
     kept: Arc<Meter>,
     pages: Mutex<Pages>,
 }
@@ -43,11 +38,13 @@ struct Pages {
 
 impl Ledger {
     pub fn new(total_kept: &Arc<Meter>) -> Self {
-        Self { hasher: RandomState::new(), kept: Meter::new(KEPT_BYTES, Some(total_kept)), pages: Mutex::default() }
+        Self { kept: Meter::new(KEPT_BYTES, Some(total_kept)), pages: Mutex::default() }
     }
 
-    pub fn key(&self, text: &[u8]) -> Key {
-        Key(self.hasher.hash_one(text))
+    /// Of all the calls that it remembers.
+    pub fn keys(&self) -> Vec<Key> {
+        let Pages { calls, forgotten, .. } = &*lock(&self.pages);
+        calls.keys().chain(&forgotten.young).chain(&forgotten.old).copied().collect()
     }
 
     /// The earlier call of which a request is a retry.
@@ -122,10 +119,7 @@ impl Pages {
                 Code::InvalidArgument,
                 "This idempotency key belongs to another request. Give each request a key of its own.",
             )),
-            None if self.forgotten.contains(key) => Err(Refusal::conflict(
-                Code::Closed,
-                "This request has already run, and its answer is no longer kept. Look in the audit.",
-            )),
+            None if self.forgotten.contains(key) => Err(Refusal::already_run()),
             None => Ok(None),
         }
     }

@@ -24,6 +24,7 @@ mod openapi;
 mod parcel;
 mod refusal;
 mod routes;
+mod run;
 mod schemas;
 mod server;
 mod stall;
@@ -39,6 +40,7 @@ use bytes::Bytes;
 use self::account::{Account, Totals};
 use self::config::Config;
 pub use self::mcp::{Exchanges, Said};
+use self::run::Run;
 pub use self::server::Server;
 use self::tokens::Tokens;
 use crate::error::Result;
@@ -48,6 +50,7 @@ use crate::sync::lock;
 struct Service {
     config: Config,
     tokens: Tokens,
+    run: Run,
     /// By tenant id.
     accounts: Mutex<HashMap<String, Arc<Account>>>,
     totals: Totals,
@@ -59,8 +62,9 @@ struct Service {
 }
 
 impl Service {
-    fn new(config: Config, token: &str, mcp: Arc<Exchanges>) -> Self {
-        Self {
+    fn new(config: Config, token: &str, mcp: Arc<Exchanges>) -> Result<Self> {
+        Ok(Self {
+            run: Run::begin(&config.data_dir)?,
             tokens: Tokens::new(token),
             accounts: Mutex::default(),
             totals: Totals::new(&config.caps),
@@ -69,7 +73,7 @@ impl Service {
             openapi: OnceLock::new(),
             is_draining: false.into(),
             config,
-        }
+        })
     }
 
     fn account(&self, tenant_id: &str) -> Arc<Account> {
@@ -92,6 +96,7 @@ impl Service {
 
     /// Lets go of what clients have left behind.
     fn sweep(&self) {
+        self.run.sweep();
         lock(&self.accounts).retain(|_, account| Arc::strong_count(account) > 1 || !account.is_blank());
         self.all_accounts().iter().for_each(Account::sweep);
     }

@@ -26,6 +26,9 @@ pub struct Refusal {
     reason: Option<Reason>,
     #[serde(skip_serializing_if = "Option::is_none")]
     retry_after_ms: Option<u64>,
+    /// With `home-gone`: no earlier attempt under this key has run either.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    is_key_unused: bool,
 }
 
 /// Nothing has run, and the request may be sent again: later, or after `home-gone` with a new lease.
@@ -39,7 +42,7 @@ pub enum Reason {
 
 impl Refusal {
     pub fn new(status: StatusCode, code: Code, message: impl Into<String>) -> Self {
-        Self { status, code, message: message.into(), reason: None, retry_after_ms: None }
+        Self { status, code, message: message.into(), reason: None, retry_after_ms: None, is_key_unused: false }
     }
 
     pub fn unauthenticated(message: &str) -> Self {
@@ -71,6 +74,17 @@ impl Refusal {
     pub fn home_gone() -> Self {
         let message = "This home is closed, or its lease has expired. Open the home again.";
         Self { reason: Some(Reason::HomeGone), ..Self::new(StatusCode::GONE, Code::Closed, message) }
+    }
+
+    pub fn with_unused_key(self, is_key_unused: bool) -> Self {
+        Self { is_key_unused, ..self }
+    }
+
+    pub fn already_run() -> Self {
+        Self::conflict(
+            Code::Closed,
+            "This request has already run, and its answer is no longer kept. Look in the audit.",
+        )
     }
 
     /// Where the service keeps its files is no business of a client's.

@@ -67,7 +67,7 @@ impl Server {
         if tls.is_none() && !local.ip().is_loopback() {
             tracing::warn!("tokens and files cross the network in the clear, unless a proxy in front has TLS");
         }
-        let service = Arc::new(Service::new(config, &token.text()?, Exchanges::new(dispatch)));
+        let service = Arc::new(Service::new(config, &token.text()?, Exchanges::new(dispatch))?);
         Ok(Self { url, listener: Listener::new(&service, tls), service, socket, runtime })
     }
 
@@ -148,4 +148,7 @@ async fn drain(service: &Service) {
     let accounts = service.all_accounts();
     accounts.iter().for_each(|account| account.ledger.abort_all());
     join_all(accounts.iter().map(|account| account.close_where(|_| true))).await;
+    if let Err(error) = service.run.hand_on(accounts.iter().flat_map(|account| account.ledger.keys())) {
+        tracing::warn!(%error, "the next run will not know which requests have run");
+    }
 }

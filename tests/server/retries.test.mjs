@@ -1,6 +1,11 @@
 // A request that comes again under its Idempotency-Key does not run again.
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import { truncateSync } from "node:fs";
+import { connect, createServer } from "node:net";
+import { join } from "node:path";
 import { test } from "node:test";
+import { createTenantHome } from "tenantbox";
 import { serverFor } from "../service/server.mjs";
 import {
   beginScript,
@@ -20,8 +25,8 @@ const headers = { "idempotency-key": "k" };
 
 test("retries at once and later all get the one result", async (t) => {
   const server = await serverFor(t);
-  const once = () => exec(server, "echo $RANDOM$RANDOM | tee -a ran", { headers });
-  const answers = [...(await Promise.all(Array.from({ length: 20 }, once))), await once()];
+  const attempt = () => exec(server, "echo $RANDOM$RANDOM | tee -a ran", { headers });
+  const answers = [...(await Promise.all(Array.from({ length: 20 }, attempt))), await attempt()];
   for (const { body } of answers) assert.deepEqual(body, answers[0].body);
   assert.equal(await readFile(server, "ran"), answers[0].body.stdout);
 });
@@ -81,6 +86,50 @@ test("a retry whose answer is no longer kept is refused, and not run", async (t)
   }
   assert.deepEqual(verdict(await exec(server, "echo once >> ran", { headers })), [409, "CLOSED"]);
   assert.equal(await readFile(server, "ran"), "once\n");
+});
+
+test("after a drain later services know which requests have run, and after a crash they do not claim to", async (t) => {
+  const server = await serverFor(t);
+  const cutShort = () => truncateSync(join(server.dataDir, "last-run"), 64);
+  for (const [key, signal, meanwhile, isKnown] of [
+    ["drained", "SIGTERM", undefined, true],
+    ["killed", "SIGKILL", undefined, false],
+    ["damaged", "SIGTERM", cutShort, false],
+  ]) {
+    const { home } = (await send(server, "POST", `${TENANT}/homes`)).body;
+    const attempt = (key) =>
+      exec(server, "echo >> ran", { headers: { "tenantbox-home": home, "idempotency-key": key } });
+    await attempt(key);
+    await server.stop(signal);
+    meanwhile?.();
+    await server.restart();
+    await server.restart();
+    const [retried, fresh] = [await attempt(key), await attempt("fresh")];
+    assert.deepEqual([retried.status, retried.body.isKeyUnused], [isKnown ? 409 : 410, undefined], key);
+    assert.deepEqual([fresh.status, fresh.body.isKeyUnused ?? false], [410, isKnown], key);
+  }
+  assert.equal(await readFile(server, "ran"), "\n\n\n");
+});
+
+test("a call whose connection closes unread as the service stops runs on the next one", async (t) => {
+  const server = await serverFor(t);
+  let restarted;
+  const relay = createServer((client) => {
+    const onward = connect(new URL(server.url).port, "127.0.0.1");
+    onward.on("error", () => client.destroy()).pipe(client);
+    client.on("error", () => {}).on("close", () => onward.destroy());
+    client.on("data", (piece) => {
+      if (restarted || !piece.includes("/exec")) return onward.write(piece);
+      restarted = server.restart().then(() => client.destroy());
+    });
+  });
+  await once(relay.listen(0, "127.0.0.1"), "listening");
+  t.after(() => relay.close());
+  const remote = { url: `http://127.0.0.1:${relay.address().port}`, token: server.token, retryMs: 120_000 };
+  const home = await createTenantHome({ tenantId: "acme", remote });
+  const { stdout } = await (await home.openSession("chat")).bash("echo once >> ran; cat ran");
+  await home.close();
+  assert.deepEqual([stdout, Boolean(restarted)], ["once\n", true]);
 });
 
 test("an abort that overtakes its call still stops it", async (t) => {

@@ -13,8 +13,8 @@ use crate::error::{Error, Result};
 use crate::input::{Input, Value};
 use crate::service::ask::Ask;
 use crate::service::call::{self, Call};
-use crate::service::ledger::Key;
 use crate::service::refusal::Answer;
+use crate::service::run::Key;
 use crate::service::schemas::{Binary, FileResult};
 use crate::service::wire::Payload;
 use crate::session::{self, ExecResult, Request, Script};
@@ -33,7 +33,7 @@ pub fn routes() -> Routes {
 }
 
 fn key(ask: &Ask) -> Key {
-    ask.account.ledger.key(ask.param("call").as_bytes())
+    ask.service.run.key(&ask.account.tenant_id, ask.param("call").as_bytes())
 }
 
 fn running(ask: &Ask) -> Option<Arc<Call>> {

@@ -18,8 +18,8 @@ use crate::service::heard::Heard;
 use crate::service::narrow::{self, Terms};
 use crate::service::refusal::{Answer, Refusal};
 use crate::service::schemas::HomeOptions;
+use crate::service::see_through;
 use crate::service::wire::Payload;
-use crate::service::{random_name, see_through};
 use crate::transfer;
 
 pub fn routes() -> Routes {
@@ -103,7 +103,7 @@ struct NewLease {
 impl NewLease {
     fn new(ask: &Ask, account: Arc<Account>, terms: &Terms) -> Answer<Self> {
         let (id, place, longest_call_ms) =
-            (random_name()?, account.count_home(terms.kept_bytes)?, terms.longest_call_ms);
+            (ask.service.run.new_lease()?, account.count_home(terms.kept_bytes)?, terms.longest_call_ms);
         let expires_in_ms = ask.service.config.caps.lease.as_millis() as u64;
         Ok(Self { id, account, heard: Arc::default(), place, longest_call_ms, expires_in_ms })
     }
