@@ -24,6 +24,8 @@ interface RunningCommand {
 export class RunningCall extends Call {
   /** Our number for each command that has not answered, by the service's. */
   readonly #commands = new Map<number, number>();
+  /** The request that aborts it. Once this call has ended, its retries would only keep the process alive. */
+  #aborting: Call | undefined;
   #failure: { thrown: unknown } | undefined;
 
   constructor(
@@ -47,8 +49,10 @@ export class RunningCall extends Call {
   /** From now on the service may have the call, so an abort must go there. */
   markSent(): void {
     this.onAbort = () => {
+      const ask = { method: "POST", path: `${this.path}/abort`, isRepeatable: true } as const;
+      this.#aborting = new Call();
       // If this cannot get through, the call's own connection is lost too, and the service ends it for that.
-      this.client.send({ method: "POST", path: `${this.path}/abort`, isRepeatable: true }).catch(() => {});
+      this.client.send(ask, this.#aborting).catch(() => {});
     };
   }
 
@@ -89,6 +93,7 @@ export class RunningCall extends Call {
       return result;
     } finally {
       this.onAbort = undefined;
+      this.#aborting?.abort();
       running.delete(this.request);
       for (const theirs of this.#commands.keys()) this.#stopCommand(theirs);
     }

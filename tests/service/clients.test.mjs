@@ -131,6 +131,21 @@ test("a stream that is cut goes on where it was", async (t) => {
   assert.deepEqual([heard.join(""), stdout], ["one\ntwo\n", "one\ntwo\n"]);
 });
 
+test("a call that is aborted while the service is away does not keep its process alive", async (t) => {
+  const server = await serverFor(t);
+  const [access, watcher] = [{ ...server.access, ...PATIENT }, await connect(t, server.access)];
+  const printed = inAnotherProcess(
+    { access },
+    `const [box] = await service.connect({ ...ADDRESS, sessionId: "aborted" });
+    await box.writeFile("ready", "");
+    while (await service.health());
+    console.log((await box.bash("true", { signal: AbortSignal.timeout(100) })).exitCode);`,
+  );
+  await until(async () => (await watcher.listFiles()).length > 0);
+  await server.stop();
+  assert.equal(await printed, "130\n");
+});
+
 test("a service that falls silent does not hold a call for ever", async (t) => {
   let isSilent = false;
   const box = await connect(t, await proxyTo(t, await serverFor(t), () => isSilent));
