@@ -47,9 +47,12 @@ fn unknown(place: &str, name: &str, more: &str) -> String {
 fn first_configured(given: &Map<String, Value>) -> Result<&'static Kind> {
     let is_set = |variable: &&str| Settings::variable(variable).is_some();
     let candidates: Vec<_> = all().filter(|kind| kind.variables.iter().any(is_set)).collect();
-    // A mistake in a setting must not move the tenant to the next cloud.
-    let is_complete = |kind: &&&Kind| {
-        !(kind.connect)(Settings::new(kind.name, given.clone())).is_err_and(|error| error.fault == Fault::NotConfigured)
+    let fault = |kind: &Kind, given| (kind.connect)(Settings::new(kind.name, given)).err().map(|error| error.fault);
+    let is_complete = |kind: &&&Kind| match fault(kind, given.clone()) {
+        None => true,
+        Some(Fault::NotConfigured) => false,
+        // A mistake must not move the tenant on, but a setting of a later cloud's hides what this one lacks.
+        Some(_) => fault(kind, Map::new()) != Some(Fault::NotConfigured),
     };
     candidates.iter().find(is_complete).or(candidates.first()).copied().ok_or_else(|| {
         let clouds = all().filter(|kind| !kind.variables.is_empty());

@@ -27,8 +27,9 @@ function setVariables(t, variables) {
 const madeUp = (...names) => Object.fromEntries(names.map((name) => [name, KEY]));
 
 /** A home that has only the stand-in's address, so that all else has to come from the environment. */
-async function runsOn(t, cloud, name) {
-  const { home, session } = await open(t, { sandbox: { provider: { name, serverUrl: cloud.url }, network: "open" } });
+async function runsOn(t, cloud, name, settings) {
+  const provider = { name, serverUrl: cloud.url, ...settings };
+  const { home, session } = await open(t, { sandbox: { provider, network: "open" } });
   await stdoutOf(session, "true");
   assert.equal(cloud.machines().length, 1);
   await home.close();
@@ -56,6 +57,12 @@ describe("auto", { skip }, () => {
     const { cloud } = await rig(t, "opensandbox");
     setVariables(t, { VERCEL_PROJECT_ID: "set-by-the-platform", ...cloud.env });
     await runsOn(t, cloud, "auto");
+  });
+
+  test("passes over it too when it is given a setting of the other's", async (t) => {
+    const { cloud } = await rig(t, "northflank");
+    setVariables(t, { VERCEL_PROJECT_ID: "set-by-the-platform", ...cloud.env });
+    await runsOn(t, cloud, "auto", { plan: "nf-compute-50" });
   });
 
   test("does not pass over one whose key is malformed", async (t) => {
