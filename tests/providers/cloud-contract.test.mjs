@@ -19,8 +19,12 @@ async function unwiped(cloud) {
 onEachCloud((name) => {
   const cloud = clouds[CLOUDS.indexOf(name)];
   const { provider, ...sandbox } = sandboxOn(cloud);
-  const machines = name === "together" ? () => unwiped(cloud) : cloud.machines;
-  // The whole contract wants a read-only /agent, which root can write to and Together cannot have.
-  const quick = ["northflank", "opensandbox", "agentbay", "together"].includes(name);
-  providerContract({ provider, sandbox, machines, kill: cloud.kill, quick });
+  providerContract({
+    provider,
+    sandbox,
+    machines: cloud.machines,
+    kill: cloud.kill,
+    runsAsRoot: ["northflank", "opensandbox", "agentbay"].includes(name),
+    ...(name === "together" && { machines: () => unwiped(cloud), agentFolder: "~/.agent" }),
+  });
 });

@@ -84,11 +84,6 @@ onEachCloud((name) => {
     await until(() => cloud.leftovers().length === 0);
   });
 
-  test("the agent's files are at /agent", async (t) => {
-    const { session } = await (await rig(t, name)).open({}, { agent: { soul: "Be brief." } });
-    assert.match(await stdoutOf(session, "cat /agent/SOUL.md"), /Be brief\./);
-  });
-
   test("root is had on request, with input that has to be uploaded", async (t) => {
     const { session } = await (await rig(t, name)).open({ provider: { user: "root" } });
     assert.equal(await stdoutOf(session, "id -u; wc -c", { stdin: randomBytes(100_000) }), "0\n100000\n");

@@ -16,7 +16,7 @@ const ALL_BYTES = Buffer.from(Array.from({ length: 256 }, (_, byte) => byte));
  *   tenantbox's back. Without them, the tests of the lifecycle are left out.
  * - `limitsMemory`: whether `limits.memoryBytes` is enforced.
  * - `runsAsRoot`: whether modes do not bind its scripts. `agentFolder`: where they find the agent's files.
- * - `outlivesHost`: false if its machines end with the process. `endsOnClose`: false if nothing can end one.
+ * - `outlivesHost`: false if its machines end with the process.
  * - `quick`: leaves out slow tests of code that is the same for every provider.
  */
 export function providerContract(subject) {
@@ -248,13 +248,13 @@ async function killHost(options, script) {
   assert.deepEqual([host.signal, host.stderr], ["SIGKILL", ""]);
 }
 
-function lifecycle({ optionsOf, open, machines, kill, outlivesHost = true, endsOnClose = true, quick }) {
+function lifecycle({ optionsOf, open, machines, kill, outlivesHost = true, quick }) {
   /** Gives a function that lists the machines made from now on. */
   const watch = async () => {
     const earlier = new Set(await machines());
     return async () => (await machines()).filter((id) => !earlier.has(id));
   };
-  const assertNoneLeft = (made) => until(async () => !endsOnClose || (await made()).length === 0);
+  const assertNoneLeft = (made) => until(async () => (await made()).length === 0);
 
   test("a machine is made at the first call, reused, and ended with its session", async (t) => {
     const made = await watch();
