@@ -52,7 +52,7 @@ pub struct Account {
     calls: Arc<Meter>,
     homes: Arc<Meter>,
     options: Arc<Meter>,
-    buffers: Arc<Meter>,
+    pub buffers: Arc<Meter>,
 }
 
 impl Account {

@@ -271,7 +271,7 @@ impl Ask {
         let (key, fingerprint) = self.identity.unzip();
         // With no key, a client has no way to come back.
         let patience = key.map_or(Duration::ZERO, |_| self.service.config.caps.reconnect);
-        let call = Call::new(fingerprint, is_streamed, patience, self.heard());
+        let call = Call::new(fingerprint, is_streamed, patience, self.heard(), self.account.buffers.clone());
         if let Some((key, fingerprint)) = &self.identity
             && let Some(earlier) = self.account.ledger.enter(*key, fingerprint, &call)?
         {

@@ -15,6 +15,7 @@ use tokio::sync::Notify;
 
 use super::events::{self, Events};
 use super::heard::Heard;
+use super::meter::Meter;
 use super::refusal::{Answer, Refusal};
 use super::wire::Payload;
 use crate::error::{Code, Error, Result};
@@ -24,8 +25,6 @@ use crate::sync::lock;
 pub const NDJSON: &str = "application/x-ndjson";
 /// Keeps a proxy from taking a quiet stream for a dead one.
 const HEARTBEAT: Duration = Duration::from_secs(10);
-/// A script that starts custom commands faster than its client hears of them is aborted.
-const MOST_UNHEARD_BYTES: usize = 512 << 20;
 
 pub struct Call {
     pub interrupt: Interrupt,
@@ -35,6 +34,8 @@ pub struct Call {
     /// How long it waits for a client that has gone.
     patience: Duration,
     heard: Option<Arc<Heard>>,
+    /// Its tenant's.
+    buffers: Arc<Meter>,
     changed: Notify,
     state: Mutex<State>,
 }
@@ -57,9 +58,10 @@ impl Call {
         is_streamed: bool,
         patience: Duration,
         heard: Option<Arc<Heard>>,
+        buffers: Arc<Meter>,
     ) -> Arc<Self> {
         let (interrupt, changed, state) = Default::default();
-        Arc::new(Self { interrupt, fingerprint, is_streamed, patience, heard, changed, state })
+        Arc::new(Self { interrupt, fingerprint, is_streamed, patience, heard, buffers, changed, state })
     }
 
     /// Gives the bytes that it holds from now on.
@@ -155,15 +157,15 @@ impl Host for Call {
     fn start_command(&self, invocation: Invocation) -> u32 {
         let mut state = lock(&self.state);
         state.commands_started += 1;
-        let (number, is_behind) = (state.commands_started, state.events.bytes() > MOST_UNHEARD_BYTES);
-        state.commands.insert(number, invocation.requests.clone());
-        drop(state);
-        if is_behind {
-            self.interrupt.abort();
-        } else if self.is_streamed {
-            self.tell("startCommand", (number, invocation));
+        let (number, requests) = (state.commands_started, invocation.requests.clone());
+        state.commands.insert(number, requests.clone());
+        let fail = |reason| _ = requests.send(Request::Finish(Err(reason)));
+        if !self.is_streamed {
+            fail(format!("its caller must accept {NDJSON}"));
+        } else if uncharged(|| state.events.push_within(&self.buffers, "startCommand", (number, &invocation))) {
+            self.changed.notify_waiters();
         } else {
-            _ = invocation.requests.send(Request::Finish(Err(format!("its caller must accept {NDJSON}"))));
+            fail("its caller has yet to read more than the service's caps.bufferBytes".into());
         }
         number
     }

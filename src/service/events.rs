@@ -1,11 +1,13 @@
 //! What a call has told so far, as numbered lines of JSON, so that a client can come back for those that it missed.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use bytes::Bytes;
 use serde::Serialize;
 use serde_json::json;
 
+use super::meter::{Charge, Meter};
 use super::refusal::Answer;
 use super::wire::{self, Payload};
 use crate::session::{Channel, Form};
@@ -15,7 +17,8 @@ const MOST_RESENDABLE_BYTES: usize = 8 << 20;
 
 #[derive(Default)]
 pub struct Events {
-    lines: VecDeque<Bytes>,
+    /// A charge lasts until its line is first sent.
+    lines: VecDeque<(Bytes, Option<Charge>)>,
     /// How many came before `lines`.
     dropped: usize,
     bytes: usize,
@@ -31,11 +34,19 @@ struct Event<T> {
 
 impl Events {
     pub fn push(&mut self, event: &'static str, data: impl Serialize) {
+        self.append(line_of(event, data), None);
+    }
+
+    /// For events that a script can make without end. Says whether `buffers` had room for it.
+    pub fn push_within(&mut self, buffers: &Arc<Meter>, event: &'static str, data: impl Serialize) -> bool {
+        let line = line_of(event, data);
+        buffers.charge(line.len() as u64).map(|charge| self.append(line, Some(charge))).is_some()
+    }
+
+    fn append(&mut self, line: Bytes, charge: Option<Charge>) {
         self.seal_output();
-        let mut line = wire::to_json(&Event { event, data });
-        line.push(b'\n');
         self.bytes += line.len();
-        self.lines.push_back(line.into());
+        self.lines.push_back((line, charge));
     }
 
     /// Says whether it is the first since any was sent.
@@ -71,15 +82,23 @@ impl Events {
     /// The line that follows the first `heard`.
     pub fn after(&mut self, heard: usize) -> Option<Bytes> {
         while self.bytes > MOST_RESENDABLE_BYTES && self.dropped + 1 < heard {
-            self.bytes -= self.lines.pop_front().map_or(0, |line| line.len());
+            self.bytes -= self.lines.pop_front().map_or(0, |(line, _)| line.len());
             self.dropped += 1;
         }
         let index = heard.checked_sub(self.dropped)?;
         if index == self.lines.len() {
             self.seal_output();
         }
-        self.lines.get(index).cloned()
+        let (line, charge) = self.lines.get_mut(index)?;
+        *charge = None;
+        Some(line.clone())
     }
+}
+
+fn line_of(event: &'static str, data: impl Serialize) -> Bytes {
+    let mut line = wire::to_json(&Event { event, data });
+    line.push(b'\n');
+    line.into()
 }
 
 /// The line that ends a stream.

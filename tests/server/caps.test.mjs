@@ -6,6 +6,7 @@ import { until } from "../support.mjs";
 import {
   auditOf,
   beginScript,
+  CALLBACK,
   dial,
   exec,
   head,
@@ -151,6 +152,20 @@ test("a client that does not read its answer is cut off", async (t) => {
   await until(async () => (await metric(server, "buffer_bytes")) === 0);
   socket.resume();
   assert.ok((await heard).length < 40_000_000);
+});
+
+test("custom commands that a client does not read of count as its buffers", async (t) => {
+  const server = await capped(t, { bufferBytes: 2_000_000 });
+  const options = { sandbox: { customCommands: [{ name: "ask", execute: CALLBACK }] } };
+  const { home } = (await send(server, "POST", `${TENANT}/homes`, { body: { options } })).body;
+  const command = `big=$(printf %500000s); until [[ -s error ]]; do timeout 0.01 ask "$big" 2>error; done; mv error last`;
+  const body = JSON.stringify({ command, options: { timeoutMs: 100_000 } });
+  const { socket } = await dial(t, server);
+  const headers = `\r\naccept: ${NDJSON.accept}\r\ntenantbox-home: ${home}\r\n`;
+  socket.pause().write(head(server, "POST", `${SESSION}/exec`, body.length).replace("\r\n", headers) + body);
+  await until(async () => (await readFile(server, "last")) !== undefined);
+  assert.match(await readFile(server, "last"), /^ask: .*caps\.bufferBytes/);
+  assert.ok((await metric(server, "buffer_bytes")) <= 2_000_000);
 });
 
 for (const [name, headers] of Object.entries({
