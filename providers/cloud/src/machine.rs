@@ -1,10 +1,10 @@
 //! One running sandbox, on any cloud.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use serde_json::Value;
-use tenantbox_machine::{Condition, Error, Events, Fault, Folders, Input, Machine, Result, async_trait};
+use tenantbox_machine::{Condition, Error, Events, Fault, Folders, Input, Machine, Result, async_trait, lock};
 
 use crate::cloud::{Cloud, State};
 use crate::http::{Api, Cause, Failure};
@@ -66,11 +66,11 @@ impl Connection {
     }
 
     pub fn add_finished(&self, job: String) {
-        self.finished.lock().unwrap_or_else(PoisonError::into_inner).push(job);
+        lock(&self.finished).push(job);
     }
 
     pub fn take_finished(&self) -> Vec<String> {
-        let mut finished = self.finished.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut finished = lock(&self.finished);
         let kept = finished.len().saturating_sub(MOST_JOBS_SWEPT);
         finished.split_off(kept)
     }

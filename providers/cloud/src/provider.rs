@@ -1,9 +1,9 @@
 //! The lifecycle that is the same on every cloud.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
-use tenantbox_machine::{Machine, Progress, Provider, Result, Spec, async_trait};
+use tenantbox_machine::{Machine, Progress, Provider, Result, Spec, async_trait, lock};
 
 use crate::cloud::{Cloud, State};
 use crate::creation::{Creation, MayExist};
@@ -43,9 +43,9 @@ impl Provider for CloudProvider {
     }
 
     async fn create(&self, name: &str, spec: &Spec, progress: Progress<'_>) -> Result<Arc<dyn Machine>> {
-        let may_exist = self.unfinished().entry(name.into()).or_default().clone();
+        let may_exist = lock(&self.unfinished).entry(name.into()).or_default().clone();
         let machine = Creation { cloud: &self.cloud, name, spec, progress, may_exist }.run().await?;
-        self.unfinished().remove(name);
+        lock(&self.unfinished).remove(name);
         Ok(Arc::new(machine))
     }
 
@@ -55,7 +55,7 @@ impl Provider for CloudProvider {
     }
 
     async fn remove(&self, name: &str, id: Option<&str>) -> Result<()> {
-        let unfinished = self.unfinished().remove(name);
+        let unfinished = lock(&self.unfinished).remove(name);
         // To look for one whose create was refused would be refused too, and it would pass for a leftover.
         if let Some(may_exist) = unfinished
             && !*may_exist.lock().await
@@ -74,10 +74,6 @@ impl Provider for CloudProvider {
 }
 
 impl CloudProvider {
-    fn unfinished(&self) -> MutexGuard<'_, HashMap<String, MayExist>> {
-        self.unfinished.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     async fn reconnect(&self, id: &str, spec: &Spec) -> Outcome<Option<Arc<dyn Machine>>> {
         let State::Running(shell) = self.cloud.inspect(checked(id)?, spec.is_root).await? else { return Ok(None) };
         let found = retry(Repeat::Freely, || folders::visit(self.cloud.api(), &*shell, id, Purpose::Find)).await?;

@@ -4,10 +4,10 @@
 //! homes with those settings share one task that keeps it full.
 
 use std::collections::{BTreeMap, HashSet};
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
-use tenantbox_machine::{Result, Spec, random_name};
+use tenantbox_machine::{Result, Spec, lock, random_name};
 use tokio::sync::Notify;
 use tokio::task::JoinHandle;
 use tokio::time::sleep;
@@ -36,7 +36,7 @@ pub struct Pool {
 impl Pool {
     pub fn join(cluster: &Cluster, template: Template, size: usize) -> Arc<Self> {
         let key = (cluster.access().place(), label(&template, size));
-        let mut pools = POOLS.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut pools = lock(&POOLS);
         pools.retain(|_, pool| pool.strong_count() > 0);
         if let Some(pool) = pools.get(&key).and_then(Weak::upgrade) {
             return pool;

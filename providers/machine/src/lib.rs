@@ -17,6 +17,6 @@ pub use async_trait::async_trait;
 pub use self::error::{Error, Fault, Result};
 pub use self::machine::{Condition, Event, Events, Finished, Folders, Input, Machine, input_of, run};
 pub use self::provider::{Capabilities, Egress, Kind, Network, Progress, Provider, Spec};
-pub use self::runtime::{random_name, runtime};
+pub use self::runtime::{lock, random_name, runtime};
 pub use self::settings::Settings;
 pub use self::shell::quote;

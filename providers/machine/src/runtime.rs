@@ -1,6 +1,6 @@
 //! What providers take from the process.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tokio::runtime::{Builder, Handle, Runtime};
 
@@ -12,7 +12,7 @@ const IO_THREADS: usize = 2;
 /// Runs all providers' I/O. Its threads start with the first use, so a host of virtual sandboxes has none.
 pub fn runtime() -> Result<Handle> {
     static RUNTIME: Mutex<Option<Runtime>> = Mutex::new(None);
-    let mut slot = RUNTIME.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut slot = lock(&RUNTIME);
     let runtime = match &mut *slot {
         Some(runtime) => runtime,
         empty => {
@@ -29,6 +29,11 @@ pub fn random_name() -> Result<String> {
     let mut bytes = [0; 12];
     getrandom::fill(&mut bytes).map_err(|error| lacks("random numbers", error))?;
     Ok(bytes.iter().map(|byte| format!("{byte:02x}")).collect())
+}
+
+/// A panic fails one call, and must not fail all later ones through a poisoned lock.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn lacks(what: &str, error: impl std::fmt::Display) -> Error {

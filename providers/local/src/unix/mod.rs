@@ -11,9 +11,11 @@ mod os;
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 
-use tenantbox_machine::{Error, Fault, Machine, Network, Progress, Provider, Result, Settings, Spec, async_trait};
+use tenantbox_machine::{
+    Error, Fault, Machine, Network, Progress, Provider, Result, Settings, Spec, async_trait, lock,
+};
 
 use self::launch::Confinement;
 use self::machine::LocalMachine;
@@ -58,7 +60,7 @@ impl Provider for Local {
 
     async fn create(&self, name: &str, spec: &Spec, _progress: Progress<'_>) -> Result<Arc<dyn Machine>> {
         let machine = Arc::new(LocalMachine::start(name, spec, &self.confinement).await?);
-        let mut machines = machines();
+        let mut machines = lock(&MACHINES);
         machines.retain(|_, machine| machine.strong_count() > 0);
         machines.insert(name.into(), Arc::downgrade(&machine));
         Ok(machine)
@@ -70,7 +72,7 @@ impl Provider for Local {
     }
 
     async fn remove(&self, name: &str, _id: Option<&str>) -> Result<()> {
-        let running = machines().remove(name).and_then(|machine| machine.upgrade());
+        let running = lock(&MACHINES).remove(name).and_then(|machine| machine.upgrade());
         if let Some(machine) = running {
             machine.destroy().await?;
         }
@@ -81,10 +83,6 @@ impl Provider for Local {
     async fn reap(&self) -> Result<()> {
         off_the_runtime(folder::remove_all_abandoned).await
     }
-}
-
-fn machines() -> MutexGuard<'static, BTreeMap<String, Weak<LocalMachine>>> {
-    MACHINES.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 async fn off_the_runtime(work: impl FnOnce() -> std::io::Result<()> + Send + 'static) -> Result<()> {
