@@ -7,6 +7,7 @@
 mod attachments;
 mod audit;
 mod binding;
+mod clock;
 mod diagnostics;
 mod edit;
 mod error;

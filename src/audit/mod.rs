@@ -10,12 +10,13 @@ use std::sync::Mutex;
 use rusqlite::{Connection, OptionalExtension, params};
 use serde::{Deserialize, Serialize};
 use tenantbox_budget::uncharged;
-use tenantbox_fs::{self as fs, Timestamp, Version, Volume, VolumeError};
+use tenantbox_fs::{self as fs, Version, Volume, VolumeError};
 
 pub use self::query::{Filter, Source, find, list};
 pub use self::reader::Reader;
 pub use self::retention::Retention;
 pub use self::verify::{Verification, verify};
+use crate::clock::now_ms;
 use crate::redact::Redactor;
 use crate::sync::lock;
 
@@ -53,7 +54,7 @@ pub struct Entry {
 impl Entry {
     pub fn now(tenant_id: &str, session_id: &str, kind: &str, subject: String) -> Self {
         Self {
-            created_at: Timestamp::now().0 / 1_000_000,
+            created_at: now_ms(),
             tenant_id: tenant_id.into(),
             session_id: session_id.into(),
             kind: kind.into(),

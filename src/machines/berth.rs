@@ -12,8 +12,9 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::choice::Choice;
 use super::egress::Egress;
-use super::record::{self, Record, milliseconds};
+use super::record::{Record, milliseconds};
 use super::roster::Roster;
+use crate::clock::now_ms;
 use crate::error::{Code, Error, Result};
 use crate::home::Home;
 use crate::mirror::Mirror;
@@ -115,7 +116,7 @@ impl Berth {
 
     async fn create(self: &Arc<Self>, order: &Order) -> Result<Occupant> {
         let Choice { provider, spec, kind, .. } = &*order.choice;
-        let (name, now) = (format!("tenantbox-{}", random_name()?), record::now());
+        let (name, now) = (format!("tenantbox-{}", random_name()?), now_ms());
         let mut record = Record {
             name: name.clone(),
             place: order.choice.place(),
@@ -133,7 +134,7 @@ impl Berth {
                 () = self.closing.notified() => return Err(Error::new(Code::Closed, "The session was closed.")),
                 () = tokio::time::sleep(START_TIMEOUT) => return Err(too_slow(kind.name)),
             };
-            (record.id, record.used_at) = (Some(machine.id().into()), record::now());
+            (record.id, record.used_at) = (Some(machine.id().into()), now_ms());
             order.roster.store(&record).await.map(|()| machine)
         };
         match created.await {
@@ -171,7 +172,7 @@ impl Berth {
                 drop(state);
                 return roster.sweep();
             }
-            let wait = Duration::from_millis(occupant.due(idle).saturating_sub(record::now()).max(1).unsigned_abs());
+            let wait = Duration::from_millis(occupant.due(idle).saturating_sub(now_ms()).max(1).unsigned_abs());
             drop(state);
             if ended.run_until_cancelled(tokio::time::sleep(wait)).await.is_none() {
                 return;
@@ -217,7 +218,7 @@ impl Occupant {
     }
 
     fn cause_to_end(&self, idle: Duration) -> Option<&'static str> {
-        let now = record::now();
+        let now = now_ms();
         let cause = if now >= self.record.ends_at { "reached its lifetime" } else { "was idle for too long" };
         (now >= self.due(idle)).then_some(cause)
     }

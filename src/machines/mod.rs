@@ -27,6 +27,7 @@ use self::berth::{Berth, Order, State};
 pub use self::choice::{Choice, Description, Request};
 pub use self::record::SCHEMA;
 use self::roster::Roster;
+use crate::clock::now_ms;
 use crate::diagnostics::describe_panic;
 use crate::error::{Code, Error, Result};
 use crate::home::{Home, Tenant};
@@ -164,7 +165,7 @@ impl InUse {
     /// Of the machine's lifetime.
     pub fn time_left(&self) -> Duration {
         let ends_at = self.state.occupant.as_ref().map_or(0, |occupant| occupant.record.ends_at);
-        Duration::from_millis(ends_at.saturating_sub(record::now()).try_into().unwrap_or(0))
+        Duration::from_millis(ends_at.saturating_sub(now_ms()).try_into().unwrap_or(0))
     }
 
     /// Why the machine before this one ended, if no call has said so yet.
@@ -186,7 +187,7 @@ impl InUse {
 impl Drop for InUse {
     fn drop(&mut self) {
         if let Some(occupant) = &mut self.state.occupant {
-            occupant.record.used_at = record::now();
+            occupant.record.used_at = now_ms();
             self.roster.note_use(&occupant.record);
         }
     }

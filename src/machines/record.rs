@@ -1,6 +1,6 @@
 //! What the volume knows of a machine, so that a later process can find it again, or end it.
 
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::Duration;
 
 use rusqlite::{Connection, Row, params};
 
@@ -20,10 +20,6 @@ pub struct Record {
     pub id: Option<String>,
     pub used_at: i64,
     pub ends_at: i64,
-}
-
-pub fn now() -> i64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, milliseconds)
 }
 
 pub fn milliseconds(duration: Duration) -> i64 {

@@ -10,7 +10,8 @@ use tenantbox_machine::{Progress, Provider, runtime};
 
 use super::berth::Berth;
 use super::choice::Choice;
-use super::record::{self, Record};
+use super::record::Record;
+use crate::clock::now_ms;
 use crate::error::{Code, Error, Result};
 use crate::home::Tenant;
 use crate::sync::{SharedByKey, lock};
@@ -57,7 +58,7 @@ impl Roster {
 
     fn adopt(self: &Arc<Self>, members: &mut Members, record: Record, choice: &Choice) -> Result<()> {
         // One that was never finished, or is past its time, is of use to no session. It waits under its own name.
-        let is_usable = record.id.is_some() && record.ends_at > record::now();
+        let is_usable = record.id.is_some() && record.ends_at > now_ms();
         let key = (record.session_id.clone(), if is_usable { &record.shape } else { &record.name }.clone());
         let record = Record { ends_at: if is_usable { record.ends_at } else { 0 }, ..record };
         members.berths.insert(key, (Berth::adopting(self, record, choice, &runtime()?), 0));

@@ -22,10 +22,11 @@ use super::heard::Heard;
 use super::meter::Charge;
 use super::narrow::Terms;
 use super::refusal::{Answer, Refusal};
+use super::replier::Replier;
 use super::run::Key;
 use super::tokens::Scope;
 use super::wire::{self, Payload};
-use crate::error::{Code, Error, Reply, Result};
+use crate::error::{Code, Error, Result};
 use crate::home::{Home, Location};
 use crate::input::{Input, Value};
 use crate::session::Session;
@@ -291,45 +292,5 @@ impl Ask {
 
     fn heard(&self) -> Option<Arc<Heard>> {
         self.holds.handle.as_ref().map(|handle| handle.heard.clone())
-    }
-}
-
-type Settle = Box<dyn FnOnce(Answer<Payload>) + Send>;
-
-/// Answers a request exactly once, even if it is dropped unanswered. The result is encoded on the thread that made it.
-pub struct Replier {
-    service: Arc<Service>,
-    settle: Option<Settle>,
-}
-
-impl Replier {
-    fn new(service: &Arc<Service>, settle: impl FnOnce(Answer<Payload>) + Send + 'static) -> Self {
-        Self { service: service.clone(), settle: Some(Box::new(settle)) }
-    }
-
-    pub fn json<T: Serialize + 'static>(self) -> Reply<T> {
-        self.with(Payload::json)
-    }
-
-    pub fn with<T: 'static>(self, encode: impl FnOnce(T) -> Payload + Send + 'static) -> Reply<T> {
-        Box::new(move |outcome| self.send(outcome.map(encode)))
-    }
-
-    pub fn send(mut self, outcome: Result<Payload>) {
-        self.settle(outcome);
-    }
-
-    fn settle(&mut self, outcome: Result<Payload>) {
-        if let Some(settle) = self.settle.take() {
-            settle(outcome.map_err(|error| Refusal::from(error).hiding(&self.service.config.data_dir)));
-        }
-    }
-}
-
-impl Drop for Replier {
-    fn drop(&mut self) {
-        if self.settle.is_some() {
-            self.settle(Err(call::command_ended()));
-        }
     }
 }

@@ -23,6 +23,7 @@ mod narrow;
 mod openapi;
 mod parcel;
 mod refusal;
+mod replier;
 mod routes;
 mod run;
 mod schemas;

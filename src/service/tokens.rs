@@ -3,11 +3,11 @@
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use serde::{Deserialize, Serialize};
-use tenantbox_fs::Timestamp;
 use utoipa::ToSchema;
 
 use super::refusal::{Answer, Refusal};
 use super::wire;
+use crate::clock::now_ms;
 
 const PREFIX: &str = "tbx1.";
 
@@ -61,7 +61,7 @@ impl Tokens {
     }
 
     pub fn mint(&self, tenant_id: String, ttl_seconds: u64) -> Minted {
-        let scope = Scope { tenant_id: Some(tenant_id), expires_at: Some(now() + ttl_seconds.cast_signed() * 1000) };
+        let scope = Scope { tenant_id: Some(tenant_id), expires_at: Some(now_ms() + ttl_seconds.cast_signed() * 1000) };
         let claims = BASE64_URL_SAFE_NO_PAD.encode(wire::to_json(&scope));
         Minted { token: format!("{PREFIX}{claims}.{}", self.sign(&claims).to_hex()), scope }
     }
@@ -75,7 +75,7 @@ impl Tokens {
             return Ok(Scope::default());
         }
         match self.read_signed(token) {
-            Some(scope) if scope.expires_at > Some(now()) => Ok(scope),
+            Some(scope) if scope.expires_at > Some(now_ms()) => Ok(scope),
             Some(_) => Err(Refusal::unauthenticated("This token has expired. Mint another.")),
             None => Err(Refusal::unauthenticated(
                 "The service does not know this token. Give its TENANTBOX_TOKEN, or a tenant's token.",
@@ -92,8 +92,4 @@ impl Tokens {
     fn sign(&self, claims: &str) -> blake3::Hash {
         blake3::keyed_hash(&self.signing_key, claims.as_bytes())
     }
-}
-
-fn now() -> i64 {
-    Timestamp::now().0 / 1_000_000
 }
