@@ -12,6 +12,7 @@ import { auditListener, createAudit } from "./audit.js";
 import { invalid, SandboxError } from "./error.js";
 import { createHistory, type Opener } from "./history.js";
 import type { HomeHandle, SessionHandle } from "./native.js";
+import { isRecord } from "./options.js";
 import { Client } from "./remote/client.js";
 import { remoteOpener } from "./remote/home.js";
 import { readAccess } from "./remote/options.js";
@@ -114,8 +115,7 @@ function startupListener(onProgress: (progress: ProviderProgress) => void) {
 
 /** Leaves out the objects that only JavaScript uses, which the addon would copy whole. */
 function forAddon(options: unknown): unknown {
-  const isRecord = typeof options === "object" && options !== null && !Array.isArray(options);
-  if (!isRecord) return options;
+  if (!isRecord(options)) return options;
   const { sandbox } = options as { sandbox?: SandboxOptions };
   const own = { model: undefined, attachments: undefined, remote: undefined };
   return { ...options, ...own, sandbox: sandbox?.subAgent == null ? sandbox : withoutSubAgent(sandbox) };

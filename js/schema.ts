@@ -1,6 +1,6 @@
 // A tool's input, described once for both the model and the check. As a Standard Schema it needs no framework.
 import type { InputSchema } from "../index.js";
-import { isRecord } from "./agent/options.js";
+import { isRecord } from "./options.js";
 
 type Type = keyof typeof HAS_TYPE;
 

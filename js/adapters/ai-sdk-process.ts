@@ -2,9 +2,9 @@
 import type { BashOptions, Session } from "../../index.js";
 import type { AiSdkSandbox, ProcessOptions } from "../../types/adapters/ai-sdk.js";
 import { SandboxError } from "../error.js";
+import { WORKSPACE } from "../shell.js";
 import { anySignal } from "../signal.js";
 import { settingOf, stderrWithNotice } from "../tools.js";
-import { WORKSPACE } from "./shell.js";
 
 export type SpawnOptions = ProcessOptions & { stdin?: boolean };
 

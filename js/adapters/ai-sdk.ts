@@ -4,9 +4,9 @@ import type { Session } from "../../index.js";
 import type { AiSdkSandbox, BashToolSandbox, PathOptions } from "../../types/adapters/ai-sdk.js";
 import { describeBash } from "../description.js";
 import { invalid, SandboxError } from "../error.js";
+import { quote, WORKSPACE } from "../shell.js";
 import { shellSettingOf, stderrWithNotice } from "../tools.js";
 import { run, type SpawnOptions, spawn } from "./ai-sdk-process.js";
-import { quote, WORKSPACE } from "./shell.js";
 
 /** What the scripts below exit with if there is no such path. */
 const ABSENT = 66;

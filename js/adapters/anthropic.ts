@@ -1,7 +1,7 @@
 // Tools for Anthropic's Messages API.
 import type { SandboxImage, ToolSource } from "../../index.js";
 import type { AnthropicResultBlock, AnthropicTools } from "../../types/adapters/anthropic.js";
-import { isRecord } from "../agent/options.js";
+import { isRecord } from "../options.js";
 import { dispatch } from "./dispatcher.js";
 import { asContent, entriesWithoutApproval } from "./toolset.js";
 

@@ -2,8 +2,8 @@
 import type { BaseSandbox } from "deepagents";
 import type { Session } from "../../index.js";
 import { SandboxError } from "../error.js";
+import { WORKSPACE } from "../shell.js";
 import { shellSettingOf } from "../tools.js";
-import { WORKSPACE } from "./shell.js";
 
 /** The base class builds its file tools on execute, uploadFiles and downloadFiles. */
 export function sandboxOn(Base: typeof BaseSandbox, session: Session): object {

@@ -1,7 +1,7 @@
 // Runs the calls in a model's reply, for the APIs that leave that to their user.
 import type { DispatchOptions } from "../../index.js";
-import { checkOptions } from "../agent/options.js";
 import { invalid, messageOf } from "../error.js";
+import { checkOptions } from "../options.js";
 import type { Entry } from "./toolset.js";
 
 /** A failure is returned as `{ error }`, since the API wants an answer to every call. */

@@ -4,8 +4,8 @@ import type { MastraSandbox, MastraTool } from "../../types/adapters/mastra.js";
 import { splitImage, toModelOutput } from "../agent/image.js";
 import { describeBash } from "../description.js";
 import { SandboxError } from "../error.js";
+import { allowedTimeout, quote } from "../shell.js";
 import { shellSettingOf, stderrWithNotice } from "../tools.js";
-import { allowedTimeout, quote } from "./shell.js";
 import { entriesOf } from "./toolset.js";
 
 const ABORTED = 130;

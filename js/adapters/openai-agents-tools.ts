@@ -1,8 +1,8 @@
 // A toolset, and a session's shell, for the OpenAI Agents SDK.
 import type { tool } from "@openai/agents";
 import type { SandboxImage, Session, ToolSource } from "../../index.js";
+import { allowedTimeout } from "../shell.js";
 import { shellSettingOf, shownOutput } from "../tools.js";
-import { allowedTimeout } from "./shell.js";
 import { asContent, dataUrl, entriesOf } from "./toolset.js";
 
 interface ShellAction {

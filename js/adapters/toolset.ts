@@ -1,8 +1,8 @@
 // What every adapter of tools starts from.
 import type { SandboxImage, Session, ToolSource, Toolset } from "../../index.js";
 import { splitImage } from "../agent/image.js";
-import { isRecord } from "../agent/options.js";
 import { invalid, SandboxError } from "../error.js";
+import { isRecord } from "../options.js";
 import { jsonSchemaOf } from "../schema.js";
 import { settings } from "../tools.js";
 

@@ -4,8 +4,8 @@ import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, extname, join } from "node:path";
 import type { LoadedAgent, Skill } from "../../index.js";
 import { invalid } from "../error.js";
+import { checkOptions } from "../options.js";
 import { hostFileError, hostPath, loadAgent } from "./load.js";
-import { checkOptions } from "./options.js";
 
 const HEADER = "// Written by tenantbox's compileAgent. Edit the agent's folder, and compile it again.\n";
 const EXTENSIONS = [".ts", ".mts", ".js", ".mjs", ".cjs"];

@@ -1,10 +1,10 @@
 // Gives a host's own tool what the built-in ones have: checked input, an audit record and a redacted result.
 import type { HostTool, HostToolContext, Session, Toolset } from "../../index.js";
 import { invalid, messageOf } from "../error.js";
+import { isRecord } from "../options.js";
 import { untilAborted } from "../signal.js";
 import { toolOwners } from "../tools.js";
 import { describeIssues, offeredSchema, readInput } from "./input.js";
-import { isRecord } from "./options.js";
 import { type Redact, redactValue } from "./redact.js";
 
 /** What the providers of models all accept. */

@@ -1,6 +1,6 @@
 // A picture in a tool's result, which must reach a model as an image and not as its base64.
 import type { SandboxImage } from "../../index.js";
-import { isRecord } from "./options.js";
+import { isRecord } from "../options.js";
 
 /** Takes a result's `image` out of it, if it has one. */
 export function splitImage(result: unknown): { rest: unknown; image?: SandboxImage } {

@@ -1,8 +1,8 @@
 // The kinds of schema that a host's tool may have, behind one interface.
 import type { InputSchema } from "../../index.js";
 import { invalid, messageOf } from "../error.js";
+import { isRecord } from "../options.js";
 import { compileSchema } from "./json-schema.js";
-import { isRecord } from "./options.js";
 import type { Redact } from "./redact.js";
 
 type JsonSchema = Record<string, unknown>;

@@ -1,6 +1,6 @@
 // Checks a tool's input against JSON Schema, drafts 7 to 2020-12. `format` is an annotation, as the later drafts say.
 import { isDeepStrictEqual } from "node:util";
-import { isRecord } from "./options.js";
+import { isRecord } from "../options.js";
 
 /** Gives the faults of `value`, as sentences about `place`. */
 export type Check = (value: unknown, place: string) => string[];

@@ -1,5 +1,5 @@
 import { invalid } from "../error.js";
-import { isRecord } from "./options.js";
+import { isRecord } from "../options.js";
 
 /** A string is an id that the AI SDK's default provider resolves. */
 export function checkModel(model: unknown): void {

@@ -1,6 +1,6 @@
 // Redacts what a host's tool returns, in the form in which a model will get it.
 import { isUtf8 } from "node:buffer";
-import { isRecord } from "./options.js";
+import { isRecord } from "../options.js";
 
 export type Redact = (text: string) => string;
 

@@ -1,10 +1,10 @@
 // Makes a tool of one of a session's methods, or of any function that uses them.
 import type { HostTool, NamedTool, SandboxMethod, Session, Toolset } from "../../index.js";
 import { invalid } from "../error.js";
+import { checkOptions } from "../options.js";
 import { objectSchema } from "../schema.js";
 import { bash, PATH, readFile, settingOf, shellSettingOf, tool, toolOwners, writeFile } from "../tools.js";
 import { workspaceTools } from "../workspace/tools.js";
-import { checkOptions } from "./options.js";
 
 /** As base64, this is as much text as the other tools give. */
 const MOST_BYTES = 22_500;

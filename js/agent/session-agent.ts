@@ -2,12 +2,12 @@
 import type { AgentTurn, Session, SessionOptions, Tools, Toolset, TurnInput } from "../../index.js";
 import { SandboxError } from "../error.js";
 import type { SessionHandle } from "../native.js";
+import { checkOptions } from "../options.js";
 import { request } from "../requests.js";
 import type { Setting } from "../session.js";
 import { SUB_AGENT_TOOL, subAgentTool } from "../sub-agent/tool.js";
 import { createTools, TOOL_NAMES } from "../tools.js";
 import { hostTool, type ToolHost } from "./host-tool.js";
-import { checkOptions } from "./options.js";
 import { systemPrompt } from "./prompt.js";
 import { adjustTools, enabledTools, type Slots, TOOL_OPTIONS } from "./toolset.js";
 import { prepareTurn } from "./turn.js";

@@ -1,8 +1,8 @@
 // Applies addTools and disableTools, first a session's and then a turn's.
 import type { HostTool, SessionOptions, Toolset } from "../../index.js";
 import { invalid } from "../error.js";
+import { isRecord } from "../options.js";
 import { hostTool, type ToolHost } from "./host-tool.js";
-import { isRecord } from "./options.js";
 
 export const TOOL_OPTIONS = ["addTools", "disableTools"];
 

@@ -2,12 +2,12 @@
 import type * as Ai from "ai";
 import type { AgentOptions, RunOptions, Toolset, TurnInput } from "../../index.js";
 import { invalid, messageOf, SandboxError } from "../error.js";
+import { isRecord } from "../options.js";
 import { jsonSchemaOf } from "../schema.js";
 import { anySignal } from "../signal.js";
 import { audited, sdkHooks, type ToolHost } from "./host-tool.js";
 import { describeIssues } from "./input.js";
 import { checkModel } from "./model.js";
-import { isRecord } from "./options.js";
 import { systemPrompt } from "./prompt.js";
 import { adjustTools, enabledTools, nameTaken, type Slots, TOOL_OPTIONS } from "./toolset.js";
 

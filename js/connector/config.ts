@@ -1,7 +1,7 @@
 // A connector's config, as the options of a home.
 import type { ConnectorConfig, ConnectorOptions, ProviderOptions, SandboxOptions } from "../../index.js";
-import { checkOptions, isRecord } from "../agent/options.js";
 import { invalid } from "../error.js";
+import { checkOptions, isRecord } from "../options.js";
 
 const DEFAULT_TIMEOUT_SECS = 30;
 const LEAST_MAX_TIMEOUT_MS = 300_000;

@@ -6,8 +6,8 @@ import type {
   ConnectorTools,
   WrappedConnectorConfig,
 } from "../../index.js";
-import { checkOptions } from "../agent/options.js";
 import { invalid } from "../error.js";
+import { checkOptions } from "../options.js";
 import { Caps } from "./caps.js";
 import { readBase } from "./config.js";
 import { Sandboxes } from "./sandboxes.js";

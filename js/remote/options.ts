@@ -1,7 +1,7 @@
 // Checks how a service is to be reached. No message quotes a value, since a URL too may hold a key.
 import type { RemoteOptions } from "../../index.js";
-import { checkOptions } from "../agent/options.js";
 import { invalid, SandboxError } from "../error.js";
+import { checkOptions } from "../options.js";
 
 const DEFAULT_RETRY_MS = 15_000;
 

@@ -1,8 +1,8 @@
 // Why an attempt failed, and whether another may go better.
 import type { IncomingMessage } from "node:http";
 import type { SandboxErrorCode } from "../../index.js";
-import { isRecord } from "../agent/options.js";
 import { messageOf, SandboxError } from "../error.js";
+import { isRecord } from "../options.js";
 import { readBytes } from "./answers.js";
 import { Silence } from "./endpoint.js";
 

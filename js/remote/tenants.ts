@@ -1,8 +1,8 @@
 // What a service does for a tenant without opening its home.
 import type { RemoteOptions, TenantLocation, TenantToken, TenantTokenOptions } from "../../index.js";
-import { checkOptions } from "../agent/options.js";
 import type { AuditEngine, AuditHandle } from "../audit.js";
 import { invalid } from "../error.js";
+import { checkOptions } from "../options.js";
 import { type Control, engine, settle } from "../requests.js";
 import type { TransferEngine } from "../transfer.js";
 import { notAService } from "./answers.js";

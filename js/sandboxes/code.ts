@@ -1,7 +1,7 @@
 // The `code` sandbox: runs a program in JavaScript or Python.
 import type { BashResult, Session } from "../../index.js";
-import { allowedTimeout } from "../adapters/shell.js";
 import { invalid, SandboxError } from "../error.js";
+import { allowedTimeout } from "../shell.js";
 import { settingOf, shownOutput } from "../tools.js";
 import { type Kind, operation } from "./kind.js";
 

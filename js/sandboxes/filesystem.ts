@@ -1,8 +1,8 @@
 // The `filesystem` sandbox: files and folders, with no shell for the model.
 import { posix } from "node:path";
 import type { FileEdit, FileEntry, ReadOutcome, Session, TreeEntry } from "../../index.js";
-import { quote, WORKSPACE } from "../adapters/shell.js";
 import { invalid, messageOf, SandboxError } from "../error.js";
+import { quote, WORKSPACE } from "../shell.js";
 import { PATH as PATH_FIELD, shorten } from "../tools.js";
 import { editFile } from "./filesystem/edit.js";
 import { searchEntries } from "./filesystem/search.js";

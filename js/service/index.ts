@@ -1,7 +1,7 @@
 // Hands out sandboxes by user, session and type, from this process or from `tenantbox serve`.
 import type { SandboxService as Declared, SandboxAddress, SandboxServiceOptions } from "../../index.js";
-import { checkOptions } from "../agent/options.js";
 import { invalid, SandboxError } from "../error.js";
+import { checkOptions } from "../options.js";
 import { type Connection, openConnection, type Setup } from "./connection.js";
 import { type Identity, identify } from "./identity.js";
 import { kindOf, TYPES } from "./kinds.js";

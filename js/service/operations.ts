@@ -2,9 +2,9 @@
 import type { CallOptions, Session, Toolset } from "../../index.js";
 import { splitImage, toModelOutput } from "../agent/image.js";
 import { describeIssues, type Input, offeredSchema, readInput } from "../agent/input.js";
-import { isRecord } from "../agent/options.js";
 import { type Redact, redactValue } from "../agent/redact.js";
 import { invalid, messageOf, SandboxError } from "../error.js";
+import { isRecord } from "../options.js";
 import { request } from "../requests.js";
 import type { Operation } from "../sandboxes/kind.js";
 import { handleOf } from "../session.js";

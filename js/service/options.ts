@@ -1,7 +1,7 @@
 // The options of a `SandboxService`, and what they come to for each type.
 import type { SandboxOptions, SandboxServiceOptions } from "../../index.js";
-import { checkOptions, isRecord } from "../agent/options.js";
 import { invalid } from "../error.js";
+import { checkOptions, isRecord } from "../options.js";
 import { kindOf } from "./kinds.js";
 
 export function checkServiceOptions(options: SandboxServiceOptions): void {

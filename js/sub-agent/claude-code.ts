@@ -1,7 +1,7 @@
 // Starts the Claude Code CLI headless, and reads its stream of JSON lines.
 import type { ClaudeCodeOptions, SubAgentEvent, SubAgentRunner } from "../../index.js";
-import { checkOptions, isRecord } from "../agent/options.js";
 import { invalid } from "../error.js";
+import { checkOptions, isRecord } from "../options.js";
 
 const DEFAULT_TOOLS = ["Bash", "Edit", "Glob", "Grep", "Read", "Write"];
 /** Names that earlier versions had, and that models still give. */

@@ -1,7 +1,7 @@
 // Checks `sandbox.subAgent`, which the addon never sees.
 import type { SandboxOptions, SubAgentOptions, SubAgentRunner } from "../../index.js";
-import { checkOptions } from "../agent/options.js";
 import { invalid } from "../error.js";
+import { checkOptions } from "../options.js";
 import { claudeCodeRunner } from "./claude-code.js";
 
 export interface SubAgent extends SubAgentOptions {

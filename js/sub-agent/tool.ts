@@ -1,8 +1,8 @@
 // The tool that hands a task to another agent, which runs inside the sandbox.
 import type { BashResult, HostTool, Session, SubAgentEvent, SubAgentResult, SubAgentTool } from "../../index.js";
-import { quote } from "../adapters/shell.js";
 import { SandboxError } from "../error.js";
 import type { Setting } from "../session.js";
+import { quote } from "../shell.js";
 import { shorten } from "../tools.js";
 import type { SubAgent } from "./options.js";
 

@@ -1,5 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { text as textOf } from "node:stream/consumers";
+import { quote } from "../../shell.js";
 import { command } from "../command.js";
 import { single, UsageError } from "../flags.js";
 import { text } from "../formats.js";
@@ -44,9 +45,9 @@ async function readScript(file: string | undefined, operands: string[]): Promise
   if (file !== undefined && operands.length > 0) throw new UsageError("Give a script or --file, not both.");
   if (file !== undefined) return file === "-" ? textOf(chunksOfStdin()) : readFile(file, "utf8");
   if (operands.length === 0) throw new UsageError("SCRIPT is missing.");
-  return (operands.length === 1 ? operands : operands.map(quote)).join(" ");
+  return (operands.length === 1 ? operands : operands.map(quoteIfNeeded)).join(" ");
 }
 
-function quote(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+function quoteIfNeeded(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : quote(word);
 }

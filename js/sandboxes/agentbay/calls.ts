@@ -1,7 +1,7 @@
 // Calls AgentBay's own tools, and reads what they answer.
 import type { CallOptions, Session } from "../../../index.js";
-import { isRecord } from "../../agent/options.js";
 import { SandboxError } from "../../error.js";
+import { isRecord } from "../../options.js";
 import { callProviderTool } from "../../session.js";
 
 /** AgentBay was reached, and its tool gave an error. */

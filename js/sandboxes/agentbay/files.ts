@@ -1,8 +1,8 @@
 // The workspace, for what is carried out on the host and reaches files only through the session.
 import { posix } from "node:path";
 import type { Session } from "../../../index.js";
-import { WORKSPACE } from "../../adapters/shell.js";
 import { invalid, type SandboxError } from "../../error.js";
+import { WORKSPACE } from "../../shell.js";
 
 export function workspacePath(name: string): string {
   const path = posix.resolve(WORKSPACE, name);

@@ -1,16 +1,17 @@
 // The host's end of a driver: a program from ../inside, which runs in the sandbox through the session's `bash`.
 import { createHash } from "node:crypto";
 import type { BashOptions, BashResult, CallOptions, Session } from "../../../index.js";
-import { WORKSPACE } from "../../adapters/shell.js";
-import { isRecord } from "../../agent/options.js";
 import { SandboxError } from "../../error.js";
+import { isRecord } from "../../options.js";
+import { WORKSPACE } from "../../shell.js";
 import { settingOf } from "../../tools.js";
 import { type DriverName, EXPORTS_FILE, type Reply, type Request } from "../inside/protocol.js";
 import type { KindContext } from "../kind.js";
 import { fetchImage } from "./bytes.js";
 import { nodeFor } from "./host.js";
+import { runInstalled } from "./install.js";
 import { labelOf, noticesOf, runScript } from "./script.js";
-import { INSTALL, sources } from "./sources.js";
+import { sources } from "./sources.js";
 import { inOrder } from "./tools.js";
 
 /** The exit codes with which the script says what the sandbox lacks. */
@@ -97,11 +98,8 @@ export class Driver {
       this.#notes.push(...noticesOf(result));
       return result;
     };
-    const first = await run();
-    if (first.exitCode !== NOT_INSTALLED) return first;
-    const install = { stdin: sources(this.name), signal: options.signal };
-    const installed = await runScript(this.#session, `${this.#prelude}\n${INSTALL}`, install);
-    return installed.exitCode === 0 ? run() : installed;
+    const program = { prelude: this.#prelude, sources: sources(this.name), notInstalled: NOT_INSTALLED };
+    return runInstalled(this.#session, program, run, options.signal);
   }
 
   #read({ exitCode, stdout, stderr, truncated }: BashResult): Reply {

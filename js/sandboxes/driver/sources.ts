@@ -5,12 +5,6 @@ import type { DriverName } from "../inside/protocol.js";
 
 const INSIDE = join(__dirname, "../inside");
 
-/** Unpacks `sources` from stdin into `$folder`. */
-export const INSTALL = `while read -r name content; do
-  mkdir -p "$(dirname "$folder/$name")" && printf %s "$content" | base64 -d > "$folder/$name" || exit
-done
-: > "$folder/installed"`;
-
 const packed = new Map<DriverName, string>();
 
 /** A line for each file that the driver needs: its path, and its content in base64. */

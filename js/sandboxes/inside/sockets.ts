@@ -36,7 +36,7 @@ export async function tunnel(proxy: URL, target: string): Promise<Socket> {
   throw new Failure("PROVIDER_UNREACHABLE", `${target} does not answer. Check the address, and that it is running.`);
 }
 
-export function notAllowed(target: string): string {
+function notAllowed(target: string): string {
   return `The sandbox may not connect to ${target}. Only the application can allow that, in sandbox.allowedHosts.`;
 }
 

@@ -5,8 +5,8 @@ import { join } from "node:path";
 import type { BashOptions, BashResult, SandboxErrorCode, Session } from "../../../index.js";
 import { SandboxError } from "../../error.js";
 import { settingOf } from "../../tools.js";
+import { runInstalled } from "../driver/install.js";
 import { labelOf, runScript } from "../driver/script.js";
-import { INSTALL } from "../driver/sources.js";
 
 const PROGRAMS = join(__dirname, "../../../training");
 /** The exit codes with which the script says what it lacks. */
@@ -68,11 +68,8 @@ export class EnvironmentServer {
       `"$TENANTBOX_PYTHON" "$folder/ask.py"`,
     ].join("\n");
     const run = () => runScript(this.session, script, { ...options, env: { TENANTBOX_PYTHON: this.python } });
-    const first = await run();
-    if (first.exitCode !== NOT_INSTALLED) return first;
-    const install = { stdin: this.#sources, signal: options.signal };
-    const installed = await runScript(this.session, `${this.#prelude}\n${INSTALL}`, install);
-    return installed.exitCode === 0 ? run() : installed;
+    const program = { prelude: this.#prelude, sources: this.#sources, notInstalled: NOT_INSTALLED };
+    return runInstalled(this.session, program, run, options.signal);
   }
 
   #read({ exitCode, stdout, stderr, truncated }: BashResult): Reply {

@@ -1,5 +1,5 @@
 // Checks of the options that the addon never sees.
-import { invalid } from "../error.js";
+import { invalid } from "./error.js";
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
