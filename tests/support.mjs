@@ -1,11 +1,13 @@
 // What tests share: homes that close themselves, and one-line ways to run a script.
+import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { createTenantHome } from "./place.mjs";
+
+export { until } from "./until.mjs";
 
 export const ROOT = fileURLToPath(new URL("..", import.meta.url));
 
@@ -38,6 +40,13 @@ export async function run(script, { workspaceFiles, sandbox, ...options } = {}) 
   }
 }
 
+/** The output of a script that must succeed. */
+export async function stdoutOf(session, script, options) {
+  const { stdout, stderr, exitCode } = await session.bash(script, options);
+  assert.equal(exitCode, 0, stderr);
+  return stdout;
+}
+
 /** For `assert.rejects` and `assert.throws`. */
 export function sandboxError(code, message = /./) {
   return { name: "SandboxError", code, message };
@@ -51,13 +60,4 @@ export function runNode(source, { env, timeout = 60_000 } = {}) {
       resolve({ stdout, stderr, exitCode: child.exitCode, signal: child.signalCode }),
     );
   });
-}
-
-/** Waits for what another thread or process will bring about. */
-export async function until(condition) {
-  const deadline = Date.now() + 60_000;
-  while (!(await condition())) {
-    if (Date.now() > deadline) throw new Error(`Still false after a minute: ${condition}`);
-    await sleep(10);
-  }
 }

@@ -1,12 +1,10 @@
 // The rules for names that resolve to special addresses need an injected resolver, and are tested in crates/net.
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { defineCommand } from "tenantbox";
+import { issueCertificate } from "../certificate.mjs";
 import { serve } from "../http/support.mjs";
 import { open, run, runNode, sandboxError, scratchFolder } from "../support.mjs";
 
@@ -318,21 +316,10 @@ test("no proxy is taken from the host's environment or the script's", async (t) 
   assert.deepEqual([site.requests.length, proxy.requests.length], [1, 0]);
 });
 
-/** A new authority, and a certificate from it for 127.0.0.1. Nothing if there is no openssl. */
-function issueCertificate() {
-  const cwd = scratchFolder();
-  const request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1";
-  const leaf = "-CA ca -CAkey ca.key -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE";
-  for (const rest of ["-subj /CN=authority -keyout ca.key -out ca", `-subj /CN=server -keyout key -out cert ${leaf}`]) {
-    if (spawnSync("openssl", `${request} ${rest}`.split(" "), { cwd }).status !== 0) return undefined;
-  }
-  return Object.fromEntries(["ca", "key", "cert"].map((name) => [name, readFileSync(join(cwd, name), "utf8")]));
-}
-
 test("HTTPS verifies the authority and the name", async (t) => {
-  const issued = issueCertificate();
+  const issued = issueCertificate("IP:127.0.0.1");
   if (!issued) return t.skip("needs OpenSSL 3");
-  const { host, url, port, requests } = await serve(t, undefined, { key: issued.key, cert: issued.cert });
+  const { host, url, port, requests } = await serve(t, undefined, issued.tls);
   const allowedHosts = [host, `localhost:${port}`];
   const untrusted = await run(`curl ${url}; echo $?; wget -q ${url}; echo $?`, { sandbox: { allowedHosts } });
   assert.equal(untrusted.stdout, "60\n5\n");

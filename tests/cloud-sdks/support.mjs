@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { Socket } from "node:net";
 import { after, afterEach } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 import { skip, startCloud } from "../clouds/index.mjs";
+import { until as poll } from "../until.mjs";
 
 export { skip };
 
@@ -55,13 +55,8 @@ export function assertExpiresIn(cloud, operation, ms) {
   );
 }
 
-export async function until(condition) {
-  const deadline = Date.now() + 60_000;
-  while (!(await condition())) {
-    assert.ok(Date.now() < deadline, `Still false after a minute: ${condition}`);
-    await sleep(50);
-  }
-}
+/** Most conditions here start a program. */
+export const until = (condition) => poll(condition, 50);
 
 /** Whether the only sandbox has a process with this command line. */
 export async function isRunning(cloud, commandLine) {

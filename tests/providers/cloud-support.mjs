@@ -1,9 +1,8 @@
 // Homes on the clouds' stand-ins. Each has a `serverUrl` on loopback, and no variable of the developer's can lead elsewhere.
-import assert from "node:assert/strict";
 import { describe } from "node:test";
 import { createTenantHome } from "tenantbox";
 import { CLOUDS, skip, startCloud } from "../clouds/index.mjs";
-import { runNode, scratchFolder } from "../support.mjs";
+import { runNode, scratchFolder, stdoutOf as stdoutWithin } from "../support.mjs";
 
 const CLOUD_VARIABLE = /^(TENANTBOX_PROVIDER|(E2B|DAYTONA|VERCEL|NORTHFLANK|TOGETHER|OPEN_SANDBOX|AGENTBAY)_.*)$/;
 for (const name of Object.keys(process.env)) if (CLOUD_VARIABLE.test(name)) delete process.env[name];
@@ -64,8 +63,4 @@ export function runHost(options, source, env) {
   return runNode(`${opening}\n${source}`, { env, timeout: 240_000 });
 }
 
-export async function stdoutOf(session, script, options) {
-  const { stdout, stderr, exitCode } = await session.bash(script, { timeoutMs: 180_000, ...options });
-  assert.equal(exitCode, 0, stderr);
-  return stdout;
-}
+export const stdoutOf = (session, script, options) => stdoutWithin(session, script, { timeoutMs: 180_000, ...options });

@@ -9,10 +9,10 @@ import { join } from "node:path";
 import { pipeline } from "node:stream";
 import { describe, test } from "node:test";
 import { createServer } from "node:tls";
+import { issueCertificate } from "../certificate.mjs";
 import { CLOUDS, skip } from "../clouds/index.mjs";
 import { scratchFolder, until } from "../support.mjs";
 import { CONCURRENCY, rig, runHost, stdoutOf } from "./cloud-support.mjs";
-import { issueCertificate } from "./egress-support.mjs";
 
 /** A name for this machine that, unlike plain `localhost`, is left to the proxy. */
 const PROXIED_NAME = "stand-in.localhost";

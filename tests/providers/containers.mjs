@@ -1,22 +1,15 @@
 // What must hold wherever a sandbox is a container, under Docker or in a pod.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
-import { open, runNode, scratchFolder, until } from "../support.mjs";
+import { open, runNode, scratchFolder, stdoutOf, until } from "../support.mjs";
 
 /** CHOWN, DAC_OVERRIDE, FOWNER, KILL, SETGID, SETUID and SETFCAP. */
 const ROOT_CAPABILITIES = "00000000800000eb";
 const NO_CAPABILITIES = "0000000000000000";
 
-export async function stdoutOf(session, script, options) {
-  const { stdout, stderr, exitCode } = await session.bash(script, options);
-  assert.equal(exitCode, 0, stderr);
-  return stdout;
-}
-
 /** `until`, for a condition that starts a program: asked without a pause, it would take a whole core. */
 export function eventually(condition) {
-  return until(async () => (await condition()) || sleep(500, false));
+  return until(condition, 500);
 }
 
 /** The fields of /proc/self/status, as a script sees them. */

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
 import { after, before, describe, test } from "node:test";
 import { createTenantHome, defineCommand } from "tenantbox";
-import { runNode, sandboxError, scratchFolder, until } from "../support.mjs";
+import { runNode, sandboxError, scratchFolder, stdoutOf, until } from "../support.mjs";
 
 const SECRET = "made-up-secret-5c1e9d70";
 const ALL_BYTES = Buffer.from(Array.from({ length: 256 }, (_, byte) => byte));
@@ -38,12 +38,6 @@ export function providerContract(subject) {
     describe("homes", () => homes(context));
     if (subject.machines) describe("lifecycle", () => lifecycle(context));
   });
-}
-
-async function stdoutOf(session, script, options) {
-  const { stdout, stderr, exitCode } = await session.bash(script, options);
-  assert.equal(exitCode, 0, stderr);
-  return stdout;
 }
 
 function oneSession({ optionsOf, isReal }) {

@@ -5,8 +5,9 @@ import { writeFileSync } from "node:fs";
 import http from "node:http";
 import https from "node:https";
 import { after, test } from "node:test";
+import { issueCertificate } from "../certificate.mjs";
 import { open } from "../support.mjs";
-import { connections, issueCertificate } from "./egress-support.mjs";
+import { connections } from "./egress-support.mjs";
 
 const KEY = "made-up-key-0123456789";
 const SECRET = "made-up-secret-77e1c0d4";

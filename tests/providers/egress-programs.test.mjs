@@ -5,12 +5,13 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
 import { gzipSync } from "node:zlib";
+import { issueCertificate } from "../certificate.mjs";
 import { serve } from "../http/support.mjs";
 import { open, ROOT, runNode, scratchFolder } from "../support.mjs";
 import { busyboxImage, lacksBusybox, removeAll, sandboxes } from "./docker-engine.mjs";
 import { imageWithPrograms, lacksPrograms } from "./egress-image.mjs";
 import { serveGit, serveNpmRegistry, servePythonIndex } from "./egress-servers.mjs";
-import { connections, issueCertificate } from "./egress-support.mjs";
+import { connections } from "./egress-support.mjs";
 import { IS_ROOT, needs, stdoutOf } from "./local-support.mjs";
 import { DOCKER, LOCAL } from "./support.mjs";
 

@@ -1,18 +1,13 @@
-import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { chmodSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { scratchFolder, until } from "../support.mjs";
+import { scratchFolder, stdoutOf as stdoutWithin, until } from "../support.mjs";
 
 export const IS_ROOT = process.getuid?.() === 0;
 
 export const local = (settings, sandbox) => ({ sandbox: { provider: { name: "local", ...settings }, ...sandbox } });
 
-export async function stdoutOf(session, script, options) {
-  const { stdout, stderr, exitCode } = await session.bash(script, { timeoutMs: 120_000, ...options });
-  assert.equal(exitCode, 0, stderr);
-  return stdout;
-}
+export const stdoutOf = (session, script, options) => stdoutWithin(session, script, { timeoutMs: 120_000, ...options });
 
 /** A test's options, which skip it unless `command` succeeds with the programs that a sandbox sees. */
 export function needs(command) {

@@ -5,7 +5,7 @@ import { chmodSync, writeFileSync } from "node:fs";
 import { createServer } from "node:https";
 import { join } from "node:path";
 import { test } from "node:test";
-import { issueCertificate } from "../providers/egress-support.mjs";
+import { issueCertificate } from "../certificate.mjs";
 import { sandboxError, scratchFolder, until } from "../support.mjs";
 import { listen, startSite } from "./site.mjs";
 import { auditOf, connect, imagesSeenByModel, PLAYWRIGHT, refOf, SECRET, sizeOf, unlessInstalled } from "./support.mjs";

@@ -1,36 +1,28 @@
 // Has Schemathesis make requests from the OpenAPI description, against a service that this starts. It fails on a 5xx,
 // and on an answer that the description does not allow. It needs python3 with venv, and a build.
 //   node tests/server/schemathesis.mjs [EXAMPLES_FOR_EACH_ROUTE]
-import { execFileSync, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
-import { homedir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { startServer } from "../service/server.mjs";
 import { scratchFolder } from "../support.mjs";
+import { pinsOf, virtualEnvironment } from "../venv.mjs";
 import { logOf, send } from "./support.mjs";
 
 const REQUIREMENTS = fileURLToPath(new URL("requirements.txt", import.meta.url));
-const VENV = join(homedir(), ".cache", "tenantbox", "schemathesis");
+const venv = virtualEnvironment(`schemathesis-${pinsOf(REQUIREMENTS)}`, ["--requirement", REQUIREMENTS]);
 const CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance";
 /** A made-up script may loop, and each made-up tenant has a volume that would stay open. */
 const config = { sandbox: { limits: { timeoutMs: 1000, maxTimeoutMs: 2000, idleMs: 2000 } }, caps: { leaseMs: 2000 } };
-
-function install() {
-  const [receipt, wanted] = [join(VENV, "installed"), readFileSync(REQUIREMENTS, "utf8")];
-  if (existsSync(receipt) && readFileSync(receipt, "utf8") === wanted) return;
-  execFileSync("python3", ["-m", "venv", "--clear", VENV], { stdio: "inherit" });
-  execFileSync(join(VENV, "bin/pip"), ["install", "--quiet", "--requirement", REQUIREMENTS], { stdio: "inherit" });
-  writeFileSync(receipt, wanted);
-}
 
 /** Says whether it found nothing. */
 async function examine(server, description) {
   const token = `Authorization: Bearer ${server.token}`;
   const common = ["--header", token, "--checks", CHECKS, "--max-examples", process.argv[2] ?? "50"];
   const args = ["run", description, "--url", server.url, ...common, "--suppress-health-check", "all"];
-  const child = spawn(join(VENV, "bin/schemathesis"), args, { cwd: scratchFolder(), stdio: "inherit" });
+  const child = spawn(join(venv.folder, "bin/schemathesis"), args, { cwd: scratchFolder(), stdio: "inherit" });
   return (await once(child, "exit"))[0] === 0;
 }
 
@@ -47,7 +39,7 @@ async function focused(server) {
   return file;
 }
 
-install();
+venv.install();
 const server = await startServer({ config });
 const passes = [await examine(server, `${server.url}/openapi.json`), await examine(server, await focused(server))];
 

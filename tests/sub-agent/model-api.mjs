@@ -3,7 +3,7 @@ import { once } from "node:events";
 import http from "node:http";
 import https from "node:https";
 import { json } from "node:stream/consumers";
-import { issueCertificate } from "../providers/egress-support.mjs";
+import { issueCertificate } from "../certificate.mjs";
 
 /**
  * A step is the model's text, `{ name, input }` for a call of a tool, or a function that gives one of those. Only `key`

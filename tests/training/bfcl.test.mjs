@@ -3,11 +3,11 @@ import assert from "node:assert/strict";
 import { before, describe, test } from "node:test";
 import { inBothPlaces } from "../service/support.mjs";
 import { sandboxError } from "../support.mjs";
-import { installBfcl, PYTHON, publishedAnswers, skip, VENV } from "./support.mjs";
+import { publishedAnswers, skip, venv } from "./support.mjs";
 
 const FILES_TASK = "multi_turn_base_0";
 const TASKS = [FILES_TASK, "multi_turn_miss_func_60", "multi_turn_miss_param_110", "multi_turn_long_context_160"];
-const PROVIDERS = { bfcl: { name: "local", readOnlyPaths: [VENV] } };
+const PROVIDERS = { bfcl: { name: "local", readOnlyPaths: [venv.folder] } };
 
 const tagged = (calls) => calls.map((call) => `<tool_call>${JSON.stringify(call)}</tool_call>`).join("\n");
 
@@ -25,12 +25,12 @@ async function play(bfcl, instanceId, turns) {
 describe("bfcl", { skip }, () => {
   let answers;
   before(() => {
-    installBfcl();
+    venv.install();
     answers = publishedAnswers(TASKS);
   });
 
   inBothPlaces({ providers: PROVIDERS }, ({ connect }) => {
-    const open = (t) => connect(t, "bfcl", { types: { bfcl: { python: PYTHON } } });
+    const open = (t) => connect(t, "bfcl", { types: { bfcl: { python: venv.python } } });
 
     test("the published answer to a task of each split scores", async (t) => {
       const bfcl = await open(t);
