@@ -137,6 +137,11 @@ impl Home {
         Ok((self.gate.enter(interrupt).ok_or_else(closed)?, self.idle.busy()))
     }
 
+    /// Until it is dropped, the home does not count as idle.
+    pub fn busy(&self) -> Busy {
+        self.idle.busy()
+    }
+
     pub fn hold_session(&self, id: &str) -> Result<()> {
         let _pass = self.admit(&Interrupt::default())?;
         let mut sessions = lock(&self.sessions);

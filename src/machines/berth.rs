@@ -15,12 +15,16 @@ use super::egress::Egress;
 use super::record::{Record, milliseconds};
 use super::roster::Roster;
 use crate::clock::now_ms;
+use crate::diagnostics::contain;
 use crate::error::{Code, Error, Result};
 use crate::home::Home;
 use crate::mirror::Mirror;
+use crate::session::save_work_of_jobs;
 
 /// Long enough to pull a large image.
 const START_TIMEOUT: Duration = Duration::from_secs(15 * 60);
+/// A machine that does not answer must not keep a home from closing.
+const LAST_SYNC_TIMEOUT: Duration = Duration::from_secs(20);
 const LOST: &str = "/workspace is as it was after the last call. Processes and all other files are gone";
 
 /// A call holds the lock while it uses the machine, so none is ended under a call.
@@ -53,6 +57,8 @@ pub struct Running {
     pub mirror: Mirror,
     /// For each script: where the proxy is.
     pub variables: Vec<(String, String)>,
+    /// That of the last call, whose rules its last sync follows.
+    home: Weak<Home>,
     /// With the home whose policy it applies.
     egress: Option<(Weak<Home>, Egress)>,
 }
@@ -99,6 +105,7 @@ impl Berth {
                 due => due,
             };
             if let Some(cause) = cause {
+                state.save_work_of_jobs().await;
                 state.end_because(&order.roster, cause).await;
             }
         }
@@ -168,6 +175,7 @@ impl Berth {
             let mut state = self.lock().await;
             let Some(occupant) = state.occupant.as_ref().filter(|_| !ended.is_cancelled()) else { return };
             if let Some(cause) = occupant.cause_to_end(idle) {
+                state.save_work_of_jobs().await;
                 state.end_because(&roster, cause).await;
                 drop(state);
                 return roster.sweep();
@@ -184,6 +192,7 @@ impl Berth {
     pub async fn vacate(&self, roster: &Arc<Roster>) {
         self.closing.notify_waiters();
         let mut state = self.lock().await;
+        state.save_work_of_jobs().await;
         state.end(roster).await;
         state.notice = None;
     }
@@ -192,6 +201,30 @@ impl Berth {
 impl State {
     pub fn running(&mut self) -> Option<&mut Running> {
         self.occupant.as_mut()?.running.as_mut()
+    }
+
+    /// The last sync of a machine that is about to be ended. It costs nothing if no job was left running.
+    pub async fn save_work_of_jobs(&mut self) {
+        let Some(occupant) = &mut self.occupant else { return };
+        let Some(home) = occupant.running.as_ref().and_then(|running| running.home.upgrade()) else { return };
+        let Some(mut running) = occupant.running.take_if(|running| running.mirror.may_be_ahead()) else { return };
+        let (session_id, abort) = (occupant.record.session_id.clone(), CancellationToken::new());
+        let mut saving = tokio::task::spawn_blocking({
+            let abort = abort.clone();
+            move || {
+                if let Err(error) = contain(|| save_work_of_jobs(&home, &session_id, &mut running, abort)) {
+                    tracing::warn!(code = ?error.code, "the last sync of a sandbox was not stored");
+                }
+                running
+            }
+        });
+        occupant.running = match tokio::time::timeout(LAST_SYNC_TIMEOUT, &mut saving).await {
+            Ok(saved) => saved.ok(),
+            Err(_) => {
+                abort.cancel();
+                saving.await.ok()
+            }
+        };
     }
 
     pub async fn end_because(&mut self, roster: &Arc<Roster>, cause: &str) {
@@ -235,16 +268,15 @@ impl Occupant {
     /// Turns its progress and its proxy to the home that calls.
     async fn serve(&mut self, order: &Order) -> Result<()> {
         self.progress = order.progress.clone();
-        match &mut self.running {
-            Some(running) if order.choice.has_proxy => running.open_egress(order).await,
-            _ => Ok(()),
-        }
+        let Some(running) = &mut self.running else { return Ok(()) };
+        running.home = order.home.clone();
+        if order.choice.has_proxy { running.open_egress(order).await } else { Ok(()) }
     }
 }
 
 impl Running {
     fn new(machine: Arc<dyn Machine>, mirror: Mirror) -> Self {
-        Self { machine, mirror, variables: Vec::new(), egress: None }
+        Self { machine, mirror, variables: Vec::new(), home: Weak::new(), egress: None }
     }
 
     /// Each of a tenant's homes has a policy of its own, so the proxy is always that of the home that calls.

@@ -182,6 +182,12 @@ impl InUse {
     pub fn discard_because(mut self, cause: &str) {
         self.runtime.block_on(self.state.end_because(&self.roster, cause));
     }
+
+    /// As `discard_because`, for one that may still work.
+    pub fn retire(mut self, cause: &str) {
+        self.runtime.block_on(self.state.save_work_of_jobs());
+        self.discard_because(cause);
+    }
 }
 
 impl Drop for InUse {

@@ -71,10 +71,14 @@ impl Ledger {
 
     /// Whether it is in a folder whose mode keeps it from being listed.
     pub fn is_hidden(&self, path: &[u8], is_gone: impl Fn(&[u8]) -> bool) -> bool {
-        let is_closed =
-            |folder| matches!(self.version(folder), Some(Version::Folder { mode }) if mode & 0o500 != 0o500);
-        folders_above(path).any(|folder| is_closed(folder) && !is_gone(folder))
+        let hides = |folder| matches!(self.version(folder), Some(Version::Folder { mode }) if is_closed(mode));
+        folders_above(path).any(|folder| hides(folder) && !is_gone(folder))
     }
+}
+
+/// Whether a folder's mode keeps its owner from listing it.
+pub fn is_closed(mode: u32) -> bool {
+    mode & 0o500 != 0o500
 }
 
 /// Within the workspace, the nearest first.

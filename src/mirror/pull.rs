@@ -56,6 +56,10 @@ impl<'a> Pull<'a> {
         self.ledger.unsaved.retain(|path, _| !outdated.contains(path) && !present.contains_key(path));
         for (path, record) in present {
             if record.kind == FileKind::Directory {
+                // It is not looked into, so nothing that a script has put there comes along.
+                if !self.is_survey && ledger::is_closed(record.mode) && self.ledger.version(&path).is_none() {
+                    self.remarks.add(Remark::Unread, &path);
+                }
                 self.accept(&path, Version::Folder { mode: record.mode }, &Arrival::Folder);
             } else {
                 self.awaited.insert(path, record);

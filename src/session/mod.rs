@@ -20,6 +20,7 @@ pub use self::bash::{BashOptions, BashResult, Host, InputTaker, Script};
 pub use self::call::Call;
 pub use self::custom::{Answer, ExecResult, Invocation, Request};
 pub use self::files::{FileRequest, FileResponse};
+pub use self::machine::save_work_of_jobs;
 pub use self::output::{Channel, Form};
 pub use self::state::SCHEMA;
 use self::state::{SessionState, Slot};

@@ -5,7 +5,7 @@ import { createServer } from "node:http";
 import { connect, createServer as createRelay } from "node:net";
 import { describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { open, sandboxError, until } from "../support.mjs";
+import { open, sandboxError, scratchFolder, until } from "../support.mjs";
 import { DOCKER, LOCAL } from "./support.mjs";
 
 describe("the end of a lifetime", { skip: LOCAL.skip, concurrency: true }, () => {
@@ -28,6 +28,47 @@ describe("the end of a lifetime", { skip: LOCAL.skip, concurrency: true }, () =>
     const { stdout, stderr } = await session.bash("sleep 1; test -e /tmp/mark || echo new");
     assert.equal(stdout, "new\n");
     assert.match(stderr, /new sandbox, since the last one .* its lifetime/);
+  });
+});
+
+describe("what a job writes after the last call", { skip: LOCAL.skip, concurrency: true }, () => {
+  /** The job waits until its call is over, and tells a server when it has written, since any call would sync. */
+  async function openWithFinishedJob(t, provider) {
+    const server = createServer();
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    t.after(() => server.close());
+    const dataDir = scratchFolder();
+    const opened = await open(t, {
+      dataDir,
+      sandbox: { provider: { ...LOCAL.provider, ...provider }, network: "open" },
+    });
+    const url = `http://127.0.0.1:${server.address().port}`;
+    const asked = once(server, "request");
+    await opened.session.bash(`(curl ${url}; echo late > late; curl ${url}) >/dev/null 2>&1 &`);
+    const [, response] = await asked;
+    response.end();
+    (await once(server, "request"))[1].end();
+    return { ...opened, dataDir };
+  }
+
+  test("is stored when the session closes, with a record", async (t) => {
+    const { home, session } = await openWithFinishedJob(t);
+    await session.close();
+    assert.equal(await home.volume.readFile("late"), "late\n");
+    const [{ sessionId, changes }] = await home.audit.list({ kind: "sync" });
+    assert.deepEqual([sessionId, changes], [session.id, [{ path: "/workspace/late", kind: "created" }]]);
+  });
+
+  test("is stored when the home closes", async (t) => {
+    const { home, dataDir } = await openWithFinishedJob(t);
+    await home.close();
+    const { session } = await open(t, { dataDir });
+    assert.equal(await session.readFile("late"), "late\n");
+  });
+
+  test("is stored when the machine goes idle", async (t) => {
+    const { home } = await openWithFinishedJob(t, { idleMs: 4000 });
+    await until(async () => (await home.volume.readFile("late").catch(() => "")) === "late\n");
   });
 });
 

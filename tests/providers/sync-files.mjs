@@ -122,6 +122,13 @@ export function files(open, hasGnuTools) {
     assert.deepEqual(summary(await ok(session, "chmod 755 closed; rm closed/a")), ["deleted closed/a"]);
   });
 
+  test("a new folder that is closed is named, and its files come once it is open", async (t) => {
+    const { session } = await open(t);
+    const { stderr } = await session.bash("mkdir new; echo a > new/a; chmod 644 new");
+    assert.match(stderr, /not saved, since it could not be read: \/workspace\/new\./);
+    assert.deepEqual(summary(await ok(session, "chmod 755 new")).at(-1), "created new/a");
+  });
+
   test("of two sessions that write one file the later wins, says so, and can be undone", async (t) => {
     const { home, session } = await open(t, { workspaceFiles: { shared: "first\n" } });
     const other = await home.openSession("other");
@@ -172,6 +179,8 @@ export function files(open, hasGnuTools) {
     const made = "x.o in/y.o build/out build/in top in/top in/a/b node_modules";
     await ok(session, `test ! -e seed.o; mkdir -p in/a build; touch ${made}`);
     assert.deepEqual(await tree(home), ["build", "build/in", "in", "in/a", "in/top", "node_modules", "seed.o"]);
+    await assert.rejects(session.readFile("seed.o"), sandboxError("NOT_FOUND", /is stored, but sandbox.syncExclude/));
+    await assert.rejects(session.readFile("none.o"), sandboxError("NOT_FOUND", /No such file/));
     await session.writeFile("in/z.o", "z");
     assert.deepEqual([await session.readFile("in/z.o"), (await ok(session, "cat in/z.o")).stdout], ["z", "z"]);
     await assert.rejects(

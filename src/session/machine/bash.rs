@@ -112,7 +112,7 @@ impl Trip<'_> {
             Variables { machines: machines.collect(), sessions: session.shell().exported(), calls: &task.script.env };
         command.job = variables.job(&task.script.text);
 
-        let ran = self.visit(&mut in_use, |visit| {
+        let ran = self.visit(in_use.running(), |visit| {
             command.cwd = visit.inside(cwd);
             let mut ending = visit.run(command)?;
             let carried = ending.carried.take().map(|carried| {
@@ -145,7 +145,7 @@ impl Trip<'_> {
     fn acquire_fit(&mut self, task: &Task) -> Result<InUse> {
         let mut in_use = self.acquire(&task.interrupt)?;
         let Some(cause) = self.cause_to_replace(&mut in_use, task) else { return Ok(in_use) };
-        in_use.discard_because(cause);
+        in_use.retire(cause);
         self.acquire(&task.interrupt)
     }
 

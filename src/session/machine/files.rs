@@ -8,9 +8,8 @@ use tenantbox_budget::Interrupt;
 use tenantbox_fs::{Errno, Files, path};
 
 use super::{Setback, Trip, at_most_twice};
-use crate::audit::Entry;
 use crate::error::{Code, Error, Result};
-use crate::file_methods::{FileEntry, Listing, WORKSPACE, is_in_workspace};
+use crate::file_methods::{FileEntry, Listing, is_in_workspace};
 use crate::guard::Guard;
 use crate::machines::Fleet;
 use crate::mirror::{Failure, Visit};
@@ -32,24 +31,6 @@ pub fn access_files(call: &Call, fleet: &Fleet, request: FileRequest, interrupt:
 }
 
 impl Trip<'_> {
-    /// Stores what processes that were left running have changed, with a record by which that can be undone.
-    fn catch_up(&mut self) -> Result<()> {
-        let Some(mut in_use) = self.fleet.running(&self.call.session_id) else { return Ok(()) };
-        if !in_use.running().mirror.may_be_ahead() {
-            return Ok(());
-        }
-        let revision = self.store.revision();
-        if let Err(failure) = self.visit(&mut in_use, |visit| visit.refresh()) {
-            // The volume has all that can still be had.
-            self.diagnose(in_use, failure);
-        }
-        if self.store.revision() != revision {
-            self.call.record(Entry { changes: Some(Vec::new()), ..self.call.entry("sync", WORKSPACE) });
-            self.call.commit(|_| Ok(()))?;
-        }
-        Ok(())
-    }
-
     /// Where the path leads, if only the machine has that place.
     fn locate(&self, path: &[u8]) -> Option<Vec<u8>> {
         let is_synced = |path: &[u8]| is_in_workspace(path) && !self.fleet.choice.excludes.contains(path);
@@ -96,7 +77,18 @@ impl OnMachine<'_> {
         let trip = &mut *self.trip.borrow_mut();
         at_most_twice(|| {
             let mut in_use = trip.acquire(self.interrupt).map_err(Setback::Final)?;
-            trip.visit(&mut in_use, &work).map_err(|failure| trip.diagnose(in_use, failure))
+            trip.visit(in_use.running(), &work).map_err(|failure| trip.diagnose(in_use, failure))
+        })
+        .map_err(|error| if error.code == Code::NotFound { self.kept_out(trip).unwrap_or(error) } else { error })
+    }
+
+    /// A listing of the workspace shows the volume's excluded files, so their absence needs a reason.
+    fn kept_out(&self, trip: &Trip) -> Option<Error> {
+        let path = path::normalize(&self.path);
+        let cure = "Take its name out of that list, or use home.volume.";
+        (is_in_workspace(&path) && trip.store.find(&path).is_some()).then(|| {
+            let cause = "is stored, but sandbox.syncExclude keeps it out of this sandbox";
+            Error::new(Code::NotFound, format_args!("{} {cause}. {cure}", path.as_bstr()))
         })
     }
 }

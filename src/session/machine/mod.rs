@@ -2,6 +2,7 @@
 
 mod bash;
 mod files;
+mod jobs;
 mod variables;
 
 use std::time::Duration;
@@ -12,9 +13,10 @@ use tokio_util::sync::CancellationToken;
 
 pub use self::bash::run;
 pub use self::files::access_files;
+pub use self::jobs::save_work_of_jobs;
 use super::Call;
 use crate::error::{Code, Error, Result};
-use crate::machines::{Fleet, InUse};
+use crate::machines::{Fleet, InUse, Running};
 use crate::mirror::{Break, Failure, Remarks, Store, Visit};
 
 /// For a provider to say whether a machine still runs.
@@ -48,8 +50,7 @@ impl<'a> Trip<'a> {
         Ok(in_use)
     }
 
-    fn visit<T>(&mut self, in_use: &mut InUse, work: impl FnOnce(&mut Visit) -> T) -> T {
-        let running = in_use.running();
+    fn visit<T>(&mut self, running: &mut Running, work: impl FnOnce(&mut Visit) -> T) -> T {
         work(&mut Visit {
             machine: &running.machine,
             mirror: &mut running.mirror,
