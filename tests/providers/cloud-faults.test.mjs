@@ -187,7 +187,9 @@ describe("the shared HTTP layer", { skip, concurrency: CONCURRENCY }, () => {
     const { cloud, open } = await rig(t, "daytona");
     const { session } = await open();
     const onOutput = ({ text }) => text === "started\n" && cloud.fail({ on: "exec", status: 503, times: 7 });
-    assert.equal(await stdoutOf(session, "echo started; sleep 3; echo ended", { onOutput }), "started\nended\n");
+    // The next poll may already be under way when the failures begin. The line in the middle ends that one.
+    const script = "echo started; sleep 1.5; echo going; sleep 1.5; echo ended";
+    assert.equal(await stdoutOf(session, script, { onOutput }), "started\ngoing\nended\n");
     assert.equal(cloud.requests.filter(({ status }) => status === 503).length, 7);
   });
 });

@@ -44,6 +44,9 @@ impl Machine for CloudMachine {
     }
 
     async fn start(&self, script: &str, input: Input) -> Result<Events> {
+        if self.0.is_lost.load(Ordering::Relaxed) {
+            return Err(self.0.declare_lost());
+        }
         job::start(self.0.clone(), script, input).await
     }
 
