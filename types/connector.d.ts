@@ -1,10 +1,10 @@
-import type { ProviderName, ProviderOptions, SandboxOptions, TenantHomeOptions, Tool } from "../index.js";
+import type { ProviderName, ProviderOptions, SandboxOptions, TenantHomeOptions, Tool, Toolset } from "../index.js";
 
 /** Tools with which a model provisions, uses and ends sandboxes of one tenant, within the host's caps. */
 export function connectorTools(
   config: ConnectorConfig | WrappedConnectorConfig,
   options: ConnectorOptions,
-): Promise<ConnectorTools & Connector>;
+): Promise<ConnectorTools & Toolset & Connector>;
 
 /** `null` counts as left out. */
 export interface ConnectorConfig {

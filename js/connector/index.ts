@@ -4,6 +4,7 @@ import type {
   ConnectorConfig,
   ConnectorOptions,
   ConnectorTools,
+  Toolset,
   WrappedConnectorConfig,
 } from "../../index.js";
 import { invalid } from "../error.js";
@@ -18,7 +19,7 @@ const OPTIONS = ["tenantId", "dataDir", "onAudit", "sandbox", "images", "maxCpu"
 export async function connectorTools(
   config: ConnectorConfig | WrappedConnectorConfig,
   options: ConnectorOptions,
-): Promise<ConnectorTools & Connector> {
+): Promise<ConnectorTools & Toolset & Connector> {
   checkOptions("connectorTools", options, OPTIONS);
   if (!options) throw invalid("connectorTools needs a tenant, as in connectorTools(config, { tenantId }).");
   const { tenantId, dataDir, onAudit } = options;
@@ -27,5 +28,7 @@ export async function connectorTools(
   const sandboxes = await Sandboxes.open({ tenantId, dataDir, onAudit }, base, caps);
   const close = { value: () => sandboxes.close() };
   const tools = createTools(sandboxes, caps, base);
-  return Object.defineProperties(tools, { close, [Symbol.asyncDispose]: close }) as ConnectorTools & Connector;
+  return Object.defineProperties(tools, { close, [Symbol.asyncDispose]: close }) as ConnectorTools &
+    Toolset &
+    Connector;
 }

@@ -15,5 +15,7 @@ export async function use(model: LanguageModel): Promise<string> {
   // @ts-expect-error An unknown option is refused.
   await session.bash("true", { timeout: 1 });
   await generateText({ model, prompt: "", tools: { shell: declared.bash(session) } });
+  await using connector = await declared.connectorTools({ provider: "docker" }, { tenantId: "acme" });
+  await generateText({ model, prompt: "", tools: connector });
   return (await generateText({ model, prompt: "", tools: session.tools })).text;
 }
