@@ -21,6 +21,8 @@ interface Described {
   summary: string;
   /** More lines for the help. */
   details?: string[];
+  /** Common flags that it refuses, and that its help leaves out. */
+  refuses?: readonly (keyof typeof COMMON_FLAGS)[];
 }
 
 export interface Command extends Described {

@@ -9,13 +9,14 @@ export function helpFor(path: string[], target: Command | Group): string {
   return `${paragraphs.filter(Boolean).join("\n\n")}\n`;
 }
 
-function aboutCommand(name: string, { summary, details = [], operands, flags }: Command): string[] {
+function aboutCommand(name: string, { summary, details = [], refuses = [], operands, flags }: Command): string[] {
+  const common = Object.entries(COMMON_FLAGS).filter(([flag]) => !refuses.some((refused) => refused === flag));
   return [
     `${summary}.`,
     ["Usage:", name, "[FLAGS]", ...operands].join(" "),
     details.join("\n"),
     section("Flags", flagRows(flags)),
-    section("Common flags", flagRows(COMMON_FLAGS)),
+    section("Common flags", flagRows(Object.fromEntries(common))),
   ];
 }
 

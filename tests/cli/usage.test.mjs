@@ -7,8 +7,10 @@ import { open, ROOT } from "../support.mjs";
 import { newCli, printed } from "./support.mjs";
 
 test("every command has a help, and the manual has its flags", async () => {
-  const [cli, manual] = [newCli(), readFileSync(join(ROOT, "docs/cli.md"), "utf8")];
+  const cli = newCli();
   async function check(...path) {
+    const pages = path[0] === "serve" ? ["cli", "server"] : ["cli"];
+    const manual = pages.map((page) => readFileSync(join(ROOT, `docs/${page}.md`), "utf8")).join("");
     const { stdout, stderr, exitCode } = await cli(...path, "--help");
     assert.deepEqual([stderr, exitCode], ["", 0]);
     assert.ok(stdout.includes(`Usage: ${["tenantbox", ...path].join(" ")} `));
@@ -19,6 +21,13 @@ test("every command has a help, and the manual has its flags", async () => {
   }
   assert.equal((await check()).join(" "), "run shell mcp serve audit undo snapshot import export backup delete doctor");
   assert.deepEqual(readdirSync(cli.cwd), []);
+});
+
+test("a help leaves out the common flags that its command refuses", async () => {
+  const cli = newCli();
+  const listed = async (name) => (await cli(name, "--help")).stdout.match(/--(tenant|data-dir|volume) [A-Z]/g) ?? [];
+  assert.deepEqual([await listed("serve"), await listed("doctor")], [["--data-dir D"], []]);
+  assert.equal((await listed("run")).length, 3);
 });
 
 test("--version is the package's", async () => {

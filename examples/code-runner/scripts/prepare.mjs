@@ -25,7 +25,7 @@ function npm(cwd, args) {
 export function buildCheckout() {
   if (!CHECKOUT) return;
   const has = (path) => existsSync(join(CHECKOUT, path));
-  if (!has("crates")) fail(`This copy is outside tenantbox's repository. Run \`npm install tenantbox\` in ${APP}.`);
+  if (!has("crates")) fail(`This copy is outside tenantbox's repository. Install tenantbox's tarball in ${APP}.`);
   if (["tenantbox.node", "guests", "dist/index.js", "node_modules"].every(has)) return;
   console.log("Building tenantbox. This needs Rust, and takes some minutes the first time.");
   npm(CHECKOUT, "run build");

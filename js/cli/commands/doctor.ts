@@ -23,6 +23,8 @@ const setting: Format<[name: string, value: string | number | boolean]> = {
   },
 };
 
+const TENANT_FLAGS = ["tenant", "data-dir", "volume"] as const;
+
 export const doctor = command({
   summary: "Check a provider with your own key",
   details: [
@@ -31,6 +33,7 @@ export const doctor = command({
     "  tenantbox doctor --provider e2b --env-file .env",
     "  tenantbox doctor --provider opensandbox --set serverUrl=localhost:8080",
   ],
+  refuses: TENANT_FLAGS,
   flags: {
     provider: { ...single(text("NAME"), "Such as e2b or docker. Default: auto"), short: "p" },
     "env-file": single(text("FILE"), "Read variables from this file. Those that are already set win"),
@@ -39,7 +42,7 @@ export const doctor = command({
     model: single(text("ID|FILE"), "Also run an agent turn: an AI Gateway id, or a module that exports a model"),
   },
   async run(flags) {
-    const needless = (["tenant", "data-dir", "volume"] as const).find((name) => flags[name] !== undefined);
+    const needless = TENANT_FLAGS.find((name) => flags[name] !== undefined);
     if (needless) throw new UsageError(`The check has a volume of its own, in memory. Remove --${needless}.`);
     if (flags["env-file"]) loadVariables(flags["env-file"]);
     const model = flags.model === undefined ? undefined : await loadModel(flags.model);

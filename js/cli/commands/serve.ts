@@ -20,6 +20,7 @@ export const serve = command({
     "Clients send $TENANTBOX_TOKEN as their bearer token, and it does not start without one.",
     "It logs JSON to stderr. At SIGTERM it lets the running calls end, and then stops.",
   ],
+  refuses: ["tenant", "volume"],
   flags: {
     listen: single(address, "Port 0 takes a free one. Default: 127.0.0.1:8080"),
     config: single(text("FILE"), "JSON with the providers, allowed hosts, limits and caps"),
