@@ -1,26 +1,21 @@
-// Type-checks and runs each ```ts block of the pages below, as a module of its own in a fresh folder.
+// Type-checks and runs each ```ts block of the README and docs/, as a module of its own in a fresh folder.
 // - `model`, `home` and `session` are given, and ./agent is examples/agent.
 // - A line `console.log(...); // text` must print that text.
-// - After `<!-- not run: reason -->`, a block is only type-checked.
+// - After `<!-- not run: reason -->`, a block is only type-checked. One that names an engine or a cloud must have that.
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { transform } from "esbuild";
 import { installApp, typeErrors } from "../frameworks/support.mjs";
+import { LOCAL } from "../providers/support.mjs";
 import { ROOT, scratchFolder } from "../support.mjs";
+import { PAGES, textOf } from "./pages.mjs";
 
-const PAGES = [
-  "README.md",
-  "docs/agent.md",
-  "docs/frameworks.md",
-  "docs/hosting.md",
-  "docs/service.md",
-  "docs/training.md",
-];
+const OTHER_PROVIDER = /"(docker|kubernetes|e2b|daytona|vercel|northflank|together|opensandbox|agentbay|auto)\w*"/;
 
 const DECLARATIONS = `declare const model: import("ai/test").MockLanguageModelV3 & import("@mastra/core/agent").MastraLanguageModel;
 declare const home: import("tenantbox").TenantHome;
@@ -34,7 +29,7 @@ globalThis.home = await createTenantHome({ tenantId: "given", model });
 globalThis.session = await home.openSession("given");`;
 
 function snippetsOf(page) {
-  const text = readFileSync(join(ROOT, page), "utf8").replaceAll("\r\n", "\n");
+  const text = textOf(page);
   return [...text.matchAll(/^(<!-- not run: .+ -->\n+)?```ts\n([\s\S]*?)^```$/gm)].map((match) => {
     const line = text.slice(0, match.index).split("\n").length;
     return { name: `${page.replace(/\W/g, "-")}-${line}`, code: match[2], isRun: !match[1] };
@@ -53,14 +48,15 @@ async function outputOf(name, code) {
   return (await promisify(execFile)(process.execPath, args, { cwd, timeout: 120_000 })).stdout;
 }
 
-test("every page has snippets, and they type-check", () => {
-  for (const page of PAGES) assert.notEqual(snippetsOf(page).length, 0, page);
+test("every snippet type-checks", () => {
+  assert.equal(snippets.length, PAGES.map(textOf).join("").split("```ts").length - 1);
   const files = Object.fromEntries(snippets.map(({ name, code }) => [`${name}.mts`, code]));
   assert.equal(typeErrors(app, { ...files, "given.d.ts": DECLARATIONS }), "");
 });
 
 for (const { name, code } of snippets.filter(({ isRun }) => isRun)) {
-  test(`${name} runs`, async () => {
+  test(`${name} runs`, { skip: code.includes('"local"') && LOCAL.skip }, async () => {
+    assert.doesNotMatch(code, OTHER_PROVIDER, "It would reach a default socket, kubeconfig or cloud.");
     const output = await outputOf(name, code);
     for (const [, promised] of code.matchAll(/console\.log\(.*\); \/\/ (.+)$/gm)) {
       assert.ok(output.includes(promised), `Expected ${promised} in:\n${output}`);
