@@ -135,6 +135,8 @@ describe("a script", { skip, concurrency: CONCURRENCY }, () => {
     await stdoutOf(session, "echo kept > file");
     const { exitCode, stderr } = await session.bash("find /tmp -mindepth 1 -delete");
     assert.deepEqual([exitCode, /new sandbox/.test(stderr)], [137, true], stderr);
+    const creates = cloud.requests.filter(({ operation }) => operation === "create");
+    assert.equal(creates.length, 1, "it was run again in another sandbox");
     assert.equal(await stdoutOf(session, "cat file"), "kept\n");
     await home.close();
     assert.deepEqual(cloud.leftovers(), []);

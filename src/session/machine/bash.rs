@@ -49,9 +49,7 @@ pub fn run(call: &Arc<Call>, fleet: &Fleet, session: &mut SessionState, mut task
         stderr: task.capture.sink(Channel::Stderr),
     };
     let mut trip = Trip::new(call, fleet);
-    let mut is_last = false;
-    let attempt = || trip.attempt(session, &task, &cwd, &mut command, std::mem::replace(&mut is_last, true));
-    let mut outcome = match at_most_twice(attempt) {
+    let mut outcome = match at_most_twice(|| trip.attempt(session, &task, &cwd, &mut command)) {
         Err(_) if task.interrupt.is_aborted() => stopped(Stop::Aborted, &task),
         outcome => outcome?,
     };
@@ -104,7 +102,6 @@ impl Trip<'_> {
         task: &Task,
         cwd: &[u8],
         command: &mut Command,
-        is_last: bool,
     ) -> std::result::Result<Outcome, Setback> {
         let mut in_use = self.acquire_fit(task).map_err(Setback::Final)?;
         let running = in_use.running();
@@ -128,9 +125,9 @@ impl Trip<'_> {
             Err(failure) => return Err(self.set_back(in_use, failure, command)),
         };
         // With no network, a command that may have started in a machine that is now dead has left no trace.
-        // If the next one dies too, the script is the likely cause, and its call ends like any whose machine dies.
+        // Only a live stream tells of a start ahead of the script. A polled one may lose the mark with the machine.
         if let Ending { has_started: false, cut_off_by: Some(cause @ Break::Broken(_)), failure: Some(_), .. } = &ending
-            && !is_last
+            && self.fleet.choice.kind.capabilities.streams_input
             && self.is_sealed()
             && self.condition(&mut in_use).is_some_and(|condition| condition != Condition::Running)
         {
@@ -163,7 +160,7 @@ impl Trip<'_> {
             return Some("was about to reach its lifetime");
         }
         // Where a command's start cannot be told from its machine's death, it is better to ask than to guess after.
-        let must_ask = !choice.kind.capabilities.streams_input && !self.is_sealed();
+        let must_ask = !choice.kind.capabilities.streams_input;
         (must_ask && self.condition(in_use).is_some_and(|condition| condition != Condition::Running))
             .then_some("had ended")
     }
