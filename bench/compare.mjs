@@ -1,5 +1,5 @@
 // Measures tenantbox beside its peers, in one run. It needs Linux, with GNU's tools and jq.
-//   npm ci --prefix bench --ignore-scripts && node bench/compare.mjs [--peers DIR] [--engines a,b] [--only calls,cores,cold,growth]
+//   npm ci --prefix bench --ignore-scripts && node bench/compare.mjs [--peers DIR] [--engines a,b] [--only calls,cores,cold,growth,streaming]
 import { execFileSync } from "node:child_process";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -10,6 +10,7 @@ import { WORKLOADS } from "./workloads.mjs";
 
 const MEASURES = new URL("measures.mjs", import.meta.url).href;
 const GIVE_UP_MS = 20_000;
+const STREAMED_SCALES = [40, 100];
 
 const text = { type: "string" };
 const { values: options } = parseArgs({ options: { peers: text, engines: text, only: text } });
@@ -87,6 +88,20 @@ const SECTIONS = {
     }
     printTable(["ms, at 1 and 10 times the data", ...engines], times);
     printTable(["Peak memory, MiB", ...engines], peaks);
+  },
+
+  /** Both sizes fill the cache of chunks, so any difference is the command's own. */
+  async streaming() {
+    const rows = ["grep", "sed", "awk", "cut, tr, wc"].map((name) => [name]);
+    for (const scale of STREAMED_SCALES) {
+      const folder = scratchFolder();
+      await store(folder, WORKLOADS.grep[0](scale));
+      for (const row of rows) {
+        const task = { engine: "tenantbox", peers, folder, script: WORKLOADS[row[0]][1](scale) };
+        row.push((await inChild(MEASURES, "workload", task)).peakMib);
+      }
+    }
+    printTable(["Peak memory, MiB", ...STREAMED_SCALES.map((scale) => `${scale} times the data`)], rows);
   },
 };
 
