@@ -1,5 +1,7 @@
 // The measurements of compare.mjs. Each runs on one engine, in a process of its own.
+
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { ENGINES } from "./engines.mjs";
 import { MIB, median, percentile, scratchFolder, time, timeRepeatedly } from "./support.mjs";
@@ -61,12 +63,17 @@ export async function coldRead({ engine, peers, folder, script }) {
   return { ms, stdout };
 }
 
+/** Not `maxRSS`, which starts at the parent's. */
+function peakBytes() {
+  return /VmHWM:\s*(\d+)/.exec(readFileSync("/proc/self/status", "utf8"))[1] * 1024;
+}
+
 export async function workload({ engine, peers, folder, script }) {
   const open = await ENGINES[engine](peers);
   await (await open({ folder: scratchFolder() }))("echo");
-  const before = process.resourceUsage().maxRSS;
+  const before = peakBytes();
   const run = await open({ folder });
   const stdout = await run(script);
-  const peakMib = engine === "GNU bash" ? undefined : ((process.resourceUsage().maxRSS - before) * 1024) / MIB;
+  const peakMib = engine === "GNU bash" ? undefined : (peakBytes() - before) / MIB;
   return { ms: median(await timeRepeatedly(() => run(script), { forMs: 500, least: 1 })), peakMib, stdout };
 }

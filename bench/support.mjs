@@ -9,9 +9,14 @@ import { fileURLToPath } from "node:url";
 export const MIB = 2 ** 20;
 
 /** A folder that is removed when the process exits. */
+const scratchFolders = [];
+process.on("exit", () => {
+  for (const folder of scratchFolders) rmSync(folder, { recursive: true, force: true });
+});
+
 export function scratchFolder() {
   const folder = mkdtempSync(join(tmpdir(), "tenantbox-bench-"));
-  process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
+  scratchFolders.push(folder);
   return folder;
 }
 
