@@ -1,6 +1,7 @@
 // A home's `audit`, its `onAudit` hook, and the audit that is read without a home.
 import type { Audit, AuditReader, AuditRecord, TenantHomeOptions, TenantLocation } from "../index.js";
 import { invalid, SandboxError } from "./error.js";
+import { guardHook } from "./hook.js";
 import type { HomeHandle } from "./native.js";
 import { engineFor } from "./remote/tenants.js";
 import { request } from "./requests.js";
@@ -41,11 +42,9 @@ export function createAudit(handle: AuditHandle): Audit {
   };
 }
 
-/** The hook is not waited for, and its faults cost neither a call nor the process. */
 export function auditListener(onAudit: NonNullable<TenantHomeOptions["onAudit"]>): (records: AuditRecord[]) => void {
-  const tell = async (record: AuditRecord) => onAudit(record);
-  const warn = (cause: unknown) => process.emitWarning(new Error("tenantbox: onAudit failed", { cause }));
+  const tell = guardHook("onAudit", onAudit);
   return (records) => {
-    for (const record of records) tell(record).catch(warn);
+    for (const record of records) tell(record);
   };
 }

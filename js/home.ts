@@ -1,16 +1,10 @@
-import type {
-  ProviderProgress,
-  SandboxOptions,
-  Session,
-  SessionOptions,
-  TenantHome,
-  TenantHomeOptions,
-} from "../index.js";
+import type { SandboxOptions, Session, SessionOptions, TenantHome, TenantHomeOptions } from "../index.js";
 import { checkModel } from "./agent/model.js";
 import { approvalCommand } from "./approval.js";
 import { auditListener, createAudit } from "./audit.js";
 import { invalid, SandboxError } from "./error.js";
 import { createHistory, type Opener } from "./history.js";
+import { guardHook } from "./hook.js";
 import type { HomeHandle, SessionHandle } from "./native.js";
 import { isRecord } from "./options.js";
 import { Client } from "./remote/client.js";
@@ -66,7 +60,7 @@ export async function openHome(options: TenantHomeOptions, start: Opener): Promi
     subAgent,
   };
   if (onAudit) auditListeners.set(openedAs, auditListener(onAudit));
-  if (onProgress) startupListeners.set(openedAs, startupListener(onProgress));
+  if (onProgress) startupListeners.set(openedAs, guardHook("onProgress", onProgress));
   const close = async () => {
     closing.abort(new SandboxError("CLOSED", "This home is closed. Call createTenantHome again."));
     await request<void>((id) => handle.close(id));
@@ -104,13 +98,6 @@ export async function openHome(options: TenantHomeOptions, start: Opener): Promi
 export async function openSession(home: TenantHome, ...args: Parameters<TenantHome["openSession"]>): Promise<Session> {
   if (typeof home?.openSession !== "function") throw invalid("home must be what createTenantHome resolves to.");
   return home.openSession(...args);
-}
-
-/** A fault in a progress display should cost neither the call nor the process. */
-function startupListener(onProgress: (progress: ProviderProgress) => void) {
-  const tell = async (progress: ProviderProgress) => onProgress(progress);
-  const warn = (cause: unknown) => process.emitWarning(new Error("tenantbox: onProgress failed", { cause }));
-  return (progress: ProviderProgress) => void tell(progress).catch(warn);
 }
 
 /** Leaves out the objects that only JavaScript uses, which the addon would copy whole. */

@@ -1,6 +1,7 @@
 // The tool that hands a task to another agent, which runs inside the sandbox.
 import type { BashResult, HostTool, Session, SubAgentEvent, SubAgentResult, SubAgentTool } from "../../index.js";
 import { SandboxError } from "../error.js";
+import { guardHook } from "../hook.js";
 import type { Setting } from "../session.js";
 import { quote } from "../shell.js";
 import { shorten } from "../tools.js";
@@ -105,6 +106,9 @@ function failureOf(ended: BashResult, { result }: Transcript, expectsResult: boo
 class Transcript {
   result: Extract<SubAgentEvent, { type: "result" }> | undefined;
   #unfinished = "";
+  readonly #tell = guardHook("onProgress", (event: SubAgentEvent) =>
+    this.agent.onProgress?.({ ...event, ...this.source }),
+  );
 
   constructor(
     private readonly agent: SubAgent,
@@ -125,11 +129,7 @@ class Transcript {
   #read(line: string): void {
     for (const event of this.agent.runner.read?.(line) ?? [{ type: "text", text: line }]) {
       if (event.type === "result") this.result = event;
-      this.#tell(event).catch((cause) => process.emitWarning(new Error("tenantbox: onProgress failed", { cause })));
+      this.#tell(event);
     }
-  }
-
-  async #tell(event: SubAgentEvent): Promise<void> {
-    await this.agent.onProgress?.({ ...event, ...this.source });
   }
 }
