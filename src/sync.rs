@@ -2,12 +2,9 @@
 
 use std::collections::HashMap;
 use std::hash::Hash;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 
-/// A panic fails one call, and must not fail all later ones through a poisoned lock.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
+pub use tenantbox_machine::lock;
 
 /// Gives all who ask for a key the same value, for as long as any of them holds it.
 pub struct SharedByKey<K, V>(Mutex<HashMap<K, Weak<V>>>);

@@ -40,7 +40,9 @@ impl Events {
     /// For events that a script can make without end. Says whether `buffers` had room for it.
     pub fn push_within(&mut self, buffers: &Arc<Meter>, event: &'static str, data: impl Serialize) -> bool {
         let line = line_of(event, data);
-        buffers.charge(line.len() as u64).map(|charge| self.append(line, Some(charge))).is_some()
+        let Some(charge) = buffers.charge(line.len() as u64) else { return false };
+        self.append(line, Some(charge));
+        true
     }
 
     fn append(&mut self, line: Bytes, charge: Option<Charge>) {
