@@ -141,9 +141,13 @@ impl Session {
                 workers::spawn(move || job(Arc::default()));
             }
         });
+        // Not the session itself: that would outlast the call, and be found again by one who closes and reopens it.
+        let slot = session.state.clone();
         session.lane.clone().push_for(&self.share, move || {
             let job = lock(&job).take();
-            job.into_iter().for_each(|job| job(session.state.clone()));
+            if let Some(job) = job {
+                job(slot);
+            }
         });
     }
 }
